@@ -1,0 +1,1 @@
+"""Tools, resources, the command line and the viewer: thin layers over one service."""

@@ -1,0 +1,1 @@
+"""Turns history files and databases into sessions. Knows no store and no MCP."""

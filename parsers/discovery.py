@@ -1,0 +1,101 @@
+"""Finds a source's files below a root, and tells cheaply whether they changed."""
+
+import os
+import re
+from collections.abc import Iterator
+from fnmatch import translate
+from pathlib import Path
+
+from parsers.contract import Layout, Source
+from parsers.records import Problem
+
+_State = tuple[int, tuple[re.Pattern[str] | None, ...]]
+
+
+class Finder:
+    """Matches all of a source's patterns in one walk, entering only folders that can match."""
+
+    def __init__(self, source: Source, root: Path) -> None:
+        self.source, self.root = source, root
+        self._start = [
+            (number, tuple(_compile(part) for part in pattern.split("/")))
+            for number, layout in enumerate(source.layouts)
+            for pattern in layout.patterns
+        ]
+
+    def files(self) -> Iterator[tuple[int, str] | Problem]:
+        """Each history file's path, with the number of its layout."""
+        pending = [(str(self.root), self._start)]
+        while pending:
+            folder, states = pending.pop()
+            try:
+                with os.scandir(folder) as listing:
+                    entries = list(listing)
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError as error:
+                yield Problem(folder, f"cannot be listed ({error.strerror})", failed=True)
+                continue
+            for entry in entries:
+                layout, deeper = _step(states, entry.name)
+                if entry.is_symlink():
+                    # A link within the root leads to files that the walk finds anyway.
+                    wanted = layout is not None or (deeper and entry.is_dir())
+                    if wanted and not is_inside(Path(entry.path), self.root):
+                        reason = "is a link out of its source; name its target under [roots]"
+                        yield Problem(entry.path, reason)
+                elif layout is not None and entry.is_file():
+                    yield layout, entry.path
+                elif deeper and entry.is_dir():
+                    pending.append((entry.path, deeper))
+
+    def layout_of(self, path: Path) -> int | None:
+        """The number of the layout that `files` would give this path."""
+        layout, states = None, self._start
+        for name in path.relative_to(self.root).parts:
+            layout, states = _step(states, name)
+        if layout is None or path.resolve() != self.root.resolve() / path.relative_to(self.root):
+            return None
+        return layout
+
+
+def _compile(part: str) -> re.Pattern[str] | None:
+    return None if part == "**" else re.compile(translate(part), re.IGNORECASE)
+
+
+def _step(states: list[_State], name: str) -> tuple[int | None, list[_State]]:
+    """The first layout that `name` completes, and the patterns still open below it."""
+    complete, deeper = None, []
+    for layout, parts in states:
+        if parts[0] is None:
+            deeper.append((layout, parts))
+            parts = parts[1:]
+        if parts[0] is not None and parts[0].match(name):
+            if len(parts) > 1:
+                deeper.append((layout, parts[1:]))
+            elif complete is None:
+                complete = layout
+    return complete, deeper
+
+
+def is_inside(path: Path, folder: Path) -> bool:
+    """Whether `path` is in `folder` once links are followed."""
+    return path.resolve().is_relative_to(folder.resolve())
+
+
+def fingerprint(layout: Layout, path: str, status: os.stat_result) -> str:
+    """A value that changes whenever the file, its sidecars or its write-ahead log do."""
+    companions = list(layout.sidecars(Path(path))) if layout.sidecars else []
+    if layout.sessions:
+        companions.append(Path(f"{path}-wal"))
+    stamps = [_stamp(status)]
+    for companion in companions:
+        try:
+            stamps.append(_stamp(companion.stat()))
+        except OSError:
+            stamps.append("-")
+    return " ".join(stamps)
+
+
+def _stamp(status: os.stat_result) -> str:
+    return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}"

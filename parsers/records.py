@@ -1,0 +1,90 @@
+"""The one record model that every format is read into."""
+
+from typing import Any, Literal
+
+import msgspec
+
+Role = Literal["user", "assistant", "system", "tool"]
+Kind = Literal["text", "thinking", "tool_call", "tool_result", "attachment", "alternate", "context"]
+
+
+class Message(msgspec.Struct, array_like=True, gc=False):
+    """One piece of a conversation. The field order is part of the store's format.
+
+    `timestamp` is in Unix seconds. `metadata` holds plain JSON values, under these names where the
+    source has them: `id`, `parent_id`, `model`, `usage`, `tool_name`, `tool_use_id`, `is_error`,
+    `reads` and `edits` (paths), `copy_of` (the id it had before a fork) and `partial` (the source
+    has only the start of it). Copies of a session are merged by `id`, which messages read from
+    one record may share.
+    """
+
+    role: Role
+    kind: Kind
+    content: str
+    timestamp: float | None = None
+    metadata: dict[str, Any] = {}
+
+
+class Session(msgspec.Struct, kw_only=True):
+    """A conversation, or with `continues` the messages that follow those already yielded.
+
+    A continuation carries the whole current header. Times that are left out are taken from the
+    messages, and failing that from `file_time`. `title` is None when the source has none, and the
+    first prompt names the session; an empty title stays empty. A subagent has a `parent_id`, which
+    is empty when its parent is unknown.
+    """
+
+    source: str
+    external_id: str
+    messages: list[Message]
+    id: str = ""
+    title: str | None = None
+    working_dir: str | None = None
+    created_at: float | None = None
+    updated_at: float | None = None
+    file_time: float | None = None
+    parent_id: str | None = None
+    resume: str | None = None
+    metadata: dict[str, Any] = {}
+    continues: bool = False
+    # Tells sessions apart when their source gives one id out twice.
+    incarnation: str = ""
+
+    def __post_init__(self) -> None:
+        self.id = self.id or f"{self.source}_{self.external_id}"
+        self.metadata = present(**self.metadata)
+
+
+class Title(msgspec.Struct):
+    """A session's name, kept by its tool in another file. It wins over the session's own."""
+
+    session_id: str
+    text: str
+
+
+class Bookmark(msgspec.Struct):
+    """A reader's last word: given `state` next time, it reads only what was appended since."""
+
+    state: bytes
+
+
+class Problem(msgspec.Struct):
+    """Something that was skipped or mended, and where. It never quotes conversation text.
+
+    `failed` means that a whole file or database gave nothing.
+    """
+
+    where: str
+    reason: str
+    failed: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.reason}"
+
+
+Parsed = Session | Title | Bookmark | Problem
+
+
+def present(**values: Any) -> dict[str, Any]:
+    """The values that say something, for a record's metadata."""
+    return {name: value for name, value in values.items() if value}

@@ -1,0 +1,1 @@
+"""Shapes that several formats share, each read in one place."""

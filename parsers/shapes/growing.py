@@ -1,0 +1,56 @@
+"""Reads an append-only transcript in pieces, going on from where the last read stopped."""
+
+from collections.abc import Iterator
+from typing import ClassVar, Generic, TypeVar
+
+import msgspec
+
+from parsers.contract import Unit
+from parsers.records import Bookmark, Parsed
+from parsers.shapes.json_lines import JsonLines, Place
+
+Record = TypeVar("Record")
+State = TypeVar("State", bound=msgspec.Struct)
+
+# Bounds the memory that a huge transcript takes.
+PIECE_BYTES = 24 << 20
+
+
+class GrowingTranscript(Generic[Record, State]):
+    """A format's reader. All that it must remember from one piece to the next is in `state`."""
+
+    record_type: ClassVar[type]
+    state_type: ClassVar[type]
+
+    def __init__(self, unit: Unit, state: State) -> None:
+        self.unit, self.state = unit, state
+
+    def take(self, record: Record) -> None:
+        raise NotImplementedError
+
+    def drain(self) -> Iterator[Parsed]:
+        """What was taken since the last call; a session yielded before is a continuation."""
+        raise NotImplementedError
+
+    @classmethod
+    def read(cls, unit: Unit) -> Iterator[Parsed]:
+        with unit.open() as file:
+            place, state = Place(), cls.state_type()
+            if unit.bookmark:
+                saved_place, saved_state = msgspec.msgpack.decode(
+                    unit.bookmark, type=tuple[Place, msgspec.Raw]
+                )
+                if saved_place.holds_in(file):
+                    place = saved_place
+                    state = msgspec.msgpack.decode(saved_state, type=cls.state_type)
+            reader = cls(unit, state)
+            lines: JsonLines[Record] = JsonLines(file, str(unit.path), cls.record_type, place)
+            piece_end = place.offset + PIECE_BYTES
+            for record in lines:
+                reader.take(record)
+                if lines.offset >= piece_end:
+                    yield from reader.drain()
+                    piece_end = lines.offset + PIECE_BYTES
+            yield from reader.drain()
+            yield from lines.problems
+            yield Bookmark(msgspec.msgpack.encode((lines.place(), state)))

@@ -1,0 +1,67 @@
+"""JSON as other programs really write it."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+# An escaped backslash and a whole pair are matched so as to be stepped over.
+_SURROGATE_ESCAPE = re.compile(
+    rb"\\(?:\\|u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
+    rb"|(u[dD][89a-fA-F][0-9a-fA-F]{2}))"
+)
+_SPACE = re.compile(r"[\s\ufeff\0]*")
+_LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+
+
+def mend_surrogates(data: bytes) -> bytes:
+    """Turns half an escaped emoji, which strict parsers refuse, into U+FFFD."""
+    return _SURROGATE_ESCAPE.sub(lambda escape: rb"\ufffd" if escape[1] else escape[0], data)
+
+
+def lenient_values(data: bytes) -> Iterator[Any]:
+    """Each JSON value in `data`, then ValueError if the rest is not JSON."""
+    text, position = mend_surrogates(data).decode(errors="replace"), 0
+    while (space := _SPACE.match(text, position)) and space.end() < len(text):
+        try:
+            value, position = _LENIENT.raw_decode(text, space.end())
+        except RecursionError:
+            raise ValueError("JSON nested too deeply") from None
+        yield value
+
+
+def load_json(data: bytes | str) -> Any:
+    """One JSON value. Raises ValueError."""
+    try:
+        return msgspec.json.decode(data)
+    except (ValueError, RecursionError):
+        values = list(
+            lenient_values(data.encode(errors="replace") if isinstance(data, str) else data)
+        )
+    if len(values) != 1:
+        raise ValueError("not one JSON value")
+    return values[0]
+
+
+def json_or_text(value: Any) -> Any:
+    """The object or list that a string spells, else the value as it came."""
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        try:
+            return load_json(value)
+        except ValueError:
+            pass
+    return value
+
+
+def as_dict(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else ""

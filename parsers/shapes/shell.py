@@ -1,0 +1,21 @@
+"""The command that reopens a session."""
+
+import re
+import shlex
+
+_WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+
+
+def resume_command(*words: str, folder: str | None = None) -> str:
+    """Ids and folders come from transcripts, so each is quoted to stay one argument."""
+    quote = _powershell_quote if _WINDOWS_PATH.match(folder or "") else shlex.quote
+    command = " ".join(map(quote, words))
+    if not folder:
+        return command
+    return f"cd {quote(folder)}{' &&' if quote is shlex.quote else ';'} {command}"
+
+
+def _powershell_quote(word: str) -> str:
+    if re.fullmatch(r"[\w.:/\\-]+", word):
+        return word
+    return "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", word) + "'"

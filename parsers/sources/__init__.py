@@ -1,0 +1,1 @@
+"""Histories that other programs keep on this machine, found with no settings."""

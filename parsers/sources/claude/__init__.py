@@ -1,0 +1,1 @@
+"""The JSONL transcripts of Claude Code, Claude Desktop and Cowork."""

@@ -1,0 +1,79 @@
+"""Where Claude Code, Claude Desktop and Cowork keep their transcripts."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from parsers.contract import Home, Layout, Source, Unit
+from parsers.records import Parsed, Title
+from parsers.shapes.json_text import as_dict, as_list, as_text, load_json
+from parsers.sources.claude.places import sidecars
+from parsers.sources.claude.transcript import SOURCE_NAME, Transcript
+
+
+def desktop_folders(home: Home) -> list[Path]:
+    folders = [home.app_config / "Claude", home.app_config / "Claude-3p"]
+    if home.platform == "win32":
+        packages = home.folder("LOCALAPPDATA", "AppData", "Local") / "Packages"
+        folders += [package / "LocalCache/Roaming/Claude" for package in packages.glob("Claude_*")]
+    return folders
+
+
+def _roots(home: Home) -> Iterator[Path]:
+    yield home.folder("CLAUDE_CONFIG_DIR", ".claude") / "projects"
+    for folder in desktop_folders(home):
+        yield folder / "local-agent-mode-sessions"
+        yield folder / "claude-code-sessions"
+
+
+def _read_transcript(unit: Unit) -> Iterator[Parsed]:
+    if ".orphaned-" not in unit.path.name:
+        yield from Transcript.read(unit)
+
+
+def _read_desktop_title(unit: Unit) -> Iterator[Parsed]:
+    with unit.open() as file:
+        record = as_dict(load_json(file.read()))
+    if title := as_text(record.get("title")):
+        for uuid in (record.get("cliSessionId"), *as_list(record.get("priorCliSessionIds"))):
+            if as_text(uuid):
+                yield Title(f"claude_{uuid}", title)
+
+
+def _is_transcript_line(record: dict[str, Any]) -> bool:
+    return "sessionId" in record and (
+        "parentUuid" in record or {"uuid", "message"} <= record.keys()
+    )
+
+
+def _label(metadata: Mapping[str, Any]) -> str:
+    entrypoint = as_text(metadata.get("entrypoint"))
+    return "Claude Code" if entrypoint.startswith(("cli", "sdk")) else "Claude Desktop"
+
+
+_TRANSCRIPTS = ("*/*.jsonl", "*/*/subagents/**/agent-*.jsonl")
+_COWORK_TASKS = ("*/*/*", "*/*/agent/*")
+
+SOURCE = Source(
+    name=SOURCE_NAME,
+    label="Claude Desktop",
+    roots=_roots,
+    layouts=(
+        Layout(
+            patterns=(
+                *_TRANSCRIPTS,
+                *(
+                    f"{task}/.claude/projects/{file}"
+                    for task in _COWORK_TASKS
+                    for file in _TRANSCRIPTS
+                ),
+            ),
+            read=_read_transcript,
+            sidecars=sidecars,
+            recognises=_is_transcript_line,
+        ),
+        Layout(patterns=("*/*/local_*.json",), read=_read_desktop_title),
+    ),
+    aliases=("claude_code",),
+    label_of=_label,
+)

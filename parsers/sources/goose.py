@@ -1,0 +1,219 @@
+"""goose: its session database, the JSONL files that came before it, and its JSON export."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from parsers.contract import Home, Layout, Source, Unit
+from parsers.records import Kind, Message, Parsed, Problem, Role, Session, present
+from parsers.shapes.anthropic import result_text
+from parsers.shapes.json_lines import json_objects
+from parsers.shapes.json_text import as_dict, as_list, as_text, json_or_text, load_json
+from parsers.shapes.shell import resume_command
+from parsers.shapes.sqlite import column_names, read_only
+from parsers.shapes.times import parse_time
+from parsers.shapes.tools import tool_call, tool_result
+
+_TEXT_BLOCKS: dict[str, tuple[str, Kind]] = {
+    "text": ("text", "text"),
+    "thinking": ("thinking", "thinking"),
+    "reasoning": ("text", "thinking"),
+    "systemNotification": ("msg", "context"),
+    "conversationCompacted": ("msg", "context"),
+    "error": ("message", "context"),
+}
+
+
+def _roots(home: Home) -> Iterator[Path]:
+    if (root := Path(home.env.get("GOOSE_PATH_ROOT", ""))).is_absolute():
+        yield root / "data" / "sessions"
+    elif home.platform == "win32":
+        yield home.app_config / "Block" / "goose" / "data" / "sessions"
+    else:
+        yield home.xdg_data / "goose" / "sessions"
+        if home.platform == "darwin":
+            yield home.app_config / "Block" / "goose" / "sessions"
+            yield home.app_config / "Block" / "goose" / "data" / "sessions"
+
+
+def _fingerprints(path: Path) -> dict[str, str]:
+    with read_only(path) as database:
+        wanted = (
+            "id",
+            "created_at",
+            "updated_at",
+            "name",
+            "description",
+            "session_type",
+            "working_dir",
+        )
+        columns = ", ".join(sorted(column_names(database, "sessions").intersection(wanted)))
+        # Replacing a conversation gives its rows new ids and leaves `updated_at` alone.
+        rows = database.execute(
+            f"SELECT {columns or 'id'},"
+            " (SELECT count(*) || ':' || max(id) FROM messages WHERE session_id = s.id),"
+            " (SELECT length(content_json) FROM messages WHERE id ="
+            "   (SELECT max(id) FROM messages WHERE session_id = s.id))"
+            " FROM sessions s"
+        )
+        return {
+            row["id"]: repr(list(row.values()))
+            for row in rows
+            if row.get("session_type") != "hidden"
+        }
+
+
+def _read_database(unit: Unit) -> Iterator[Parsed]:
+    with read_only(unit.path) as database:
+        header = database.execute("SELECT * FROM sessions WHERE id = ?", (unit.key,)).fetchone()
+        rows = database.execute(
+            "SELECT * FROM messages WHERE session_id = ?", (unit.key,)
+        ).fetchall()
+    turns = []
+    # Seconds and milliseconds can be mixed, so SQL cannot do the ordering.
+    for row in sorted(rows, key=lambda row: (parse_time(row["created_timestamp"]) or 0, row["id"])):
+        content = json_or_text(row["content_json"])
+        if not isinstance(content, list):
+            yield Problem(
+                f"{unit.path} (session {unit.key})", f"row {row['id']} skipped: not valid JSON"
+            )
+            continue
+        turns.append(
+            {
+                "id": row.get("message_id"),
+                "role": row["role"],
+                "created": row["created_timestamp"],
+                "content": content,
+                "metadata": json_or_text(row.get("metadata_json")),
+            }
+        )
+    if header:
+        yield from _session(
+            {**header, "model_config": json_or_text(header.get("model_config_json"))}, turns
+        )
+
+
+def _read_legacy(unit: Unit) -> Iterator[Parsed]:
+    # goose copied these into its database and left them behind; the database goes on from there.
+    if not unit.opener and _is_in_database(unit.path):
+        return
+    with unit.open() as file:
+        lines = json_objects(file, str(unit.path))
+        records = list(lines)
+    header = records.pop(0) if records and "role" not in records[0] else {}
+    if records:
+        yield from _session({**header, "id": header.get("id") or unit.path.stem}, records)
+    yield from lines.problems
+
+
+def _is_in_database(legacy: Path) -> bool:
+    try:
+        with read_only(legacy.with_name("sessions.db")) as database:
+            return bool(
+                database.execute("SELECT 1 FROM sessions WHERE id = ?", (legacy.stem,)).fetchone()
+            )
+    except (OSError, sqlite3.Error):
+        return False
+
+
+def _read_export(unit: Unit) -> Iterator[Parsed]:
+    with unit.open() as file:
+        header = as_dict(load_json(file.read()))
+    turns = header.get("conversation")
+    yield from _session(header, as_list(as_dict(turns).get("messages", turns)))
+
+
+def _session(header: dict[str, Any], turns: Iterable[Any]) -> Iterator[Session]:
+    if header.get("session_type") == "hidden":
+        return
+    own_id, created_at = str(header["id"]), parse_time(header.get("created_at"))
+    totals = as_dict(header.get("accumulated_usage"))
+    is_subagent = header.get("session_type") == "sub_agent"
+    # Only counter ids are given out twice; the older ones hold the time of day.
+    is_counter = len(own_id.partition("_")[2]) < 6
+    yield Session(
+        source="goose",
+        id=own_id,
+        external_id=own_id,
+        incarnation=f"{created_at:.0f}" if created_at and is_counter else "",
+        title=as_text(header.get("name") or header.get("description")) or None,
+        working_dir=as_text(header.get("working_dir")) or None,
+        created_at=created_at,
+        updated_at=parse_time(header.get("updated_at")),
+        parent_id=as_text(header.get("parent_session_id")) if is_subagent else None,
+        resume=resume_command("goose", "session", "--resume", "--session-id", own_id),
+        messages=[message for turn in turns for message in _messages(as_dict(turn))],
+        metadata={
+            "session_type": header.get("session_type"),
+            "model": as_dict(header.get("model_config")).get("model_name"),
+            "provider": header.get("provider_name"),
+            "tokens": present(
+                input=header.get("accumulated_input_tokens") or totals.get("input_tokens"),
+                output=header.get("accumulated_output_tokens") or totals.get("output_tokens"),
+            ),
+        },
+    )
+
+
+def _messages(turn: dict[str, Any]) -> Iterator[Message]:
+    role: Role = "user" if as_text(turn.get("role")).lower() == "user" else "assistant"
+    time, flags = parse_time(turn.get("created")), as_dict(turn.get("metadata"))
+    unseen = flags.get("userVisible") is False or flags.get("turnContext")
+    inference, usage = as_dict(flags.get("inference")), as_dict(flags.get("usage"))
+    metadata = present(
+        id=turn.get("id"),
+        model=inference.get("resolvedModel") or inference.get("requestedModel"),
+        usage=present(
+            input_tokens=usage.get("inputTokens"), output_tokens=usage.get("outputTokens")
+        ),
+    )
+    for block in map(as_dict, as_list(turn.get("content"))):
+        block_type = as_text(block.get("type"))
+        if block_type in ("toolRequest", "frontendToolRequest"):
+            call = as_dict(block.get("toolCall"))
+            value = as_dict(call.get("value"))
+            arguments = value.get("arguments", call.get("error"))
+            yield tool_call(value.get("name"), arguments, block.get("id"), time, metadata)
+        elif block_type == "toolResponse":
+            result = as_dict(block.get("toolResult"))
+            value = as_dict(result.get("value"))
+            failed = result.get("status") == "error" or value.get("isError")
+            items = value.get("content", result.get("value"))
+            # One output can be stored once for each audience.
+            texts = dict.fromkeys(map(result_text, [*as_list(items), result.get("error")]))
+            yield tool_result(
+                "\n".join(filter(None, texts)), block.get("id"), time, metadata, failed
+            )
+        elif block_type in _TEXT_BLOCKS:
+            key, kind = _TEXT_BLOCKS[block_type]
+            if text := as_text(block.get(key)).strip():
+                yield Message(role, "context" if unseen else kind, text, time, dict(metadata))
+
+
+SOURCE = Source(
+    name="goose",
+    label="goose",
+    roots=_roots,
+    layouts=(
+        Layout(
+            patterns=("sessions.db",),
+            read=_read_database,
+            sessions=_fingerprints,
+            tables=frozenset({"sessions", "messages"}),
+        ),
+        Layout(
+            patterns=(),
+            read=_read_export,
+            recognises=lambda record: {"id", "working_dir", "conversation"} <= record.keys(),
+        ),
+        Layout(
+            patterns=("*.jsonl",),
+            read=_read_legacy,
+            recognises=lambda record: (
+                "description" in record
+                and not record.keys().isdisjoint({"working_dir", "message_count"})
+            ),
+        ),
+    ),
+)

@@ -1,0 +1,34 @@
+"""Every test runs in a scratch home, with an environment that names no real history."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+SAMPLES = Path(__file__).parents[2] / "shared" / "samples"
+KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "TMPDIR", "TEMP", "TMP", "PYTEST_CURRENT_TEST")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    folder = tmp_path / "home"
+    folder.mkdir()
+    for name in os.environ.keys() - set(KEPT_VARIABLES):
+        monkeypatch.delenv(name)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(folder))
+    monkeypatch.setenv("CHAT_HISTORY_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """Real files from other projects, which are not part of this one."""
+    if not SAMPLES.is_dir():
+        pytest.skip("the sample files are not here")
+    return SAMPLES
