@@ -49,6 +49,8 @@ class Session(msgspec.Struct, kw_only=True):
     continues: bool = False
     # Tells sessions apart when their source gives one id out twice.
     incarnation: str = ""
+    # Where a tool keeps one chat in shapes that cannot be merged, the highest replaces the others.
+    fidelity: int = 0
 
     def __post_init__(self) -> None:
         self.id = self.id or f"{self.source}_{self.external_id}"
