@@ -75,6 +75,8 @@ class Layout:
     sidecars: Callable[[Path], Iterable[Path]] | None = None
     # For a file given by path: whether one of its first JSON objects is of this kind.
     recognises: Callable[[dict[str, Any]], bool] | None = None
+    # For a text file given by path: whether the start of its decoded text is of this kind.
+    recognises_text: Callable[[str], bool] | None = None
     # For a database given by path: the tables that identify it.
     tables: frozenset[str] = frozenset()
 
