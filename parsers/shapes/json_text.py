@@ -13,7 +13,7 @@ _SURROGATE_ESCAPE = re.compile(
     rb"|(u[dD][89a-fA-F][0-9a-fA-F]{2}))"
 )
 _SPACE = re.compile(r"[\s\ufeff\0]*")
-_LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 
 
 def mend_surrogates(data: bytes) -> bytes:
@@ -26,7 +26,7 @@ def lenient_values(data: bytes) -> Iterator[Any]:
     text, position = mend_surrogates(data).decode(errors="replace"), 0
     while (space := _SPACE.match(text, position)) and space.end() < len(text):
         try:
-            value, position = _LENIENT.raw_decode(text, space.end())
+            value, position = LENIENT.raw_decode(text, space.end())
         except RecursionError:
             raise ValueError("JSON nested too deeply") from None
         yield value

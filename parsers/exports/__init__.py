@@ -1,0 +1,1 @@
+"""Files that a person brings: exports, logs and transcripts, recognised by their structure."""

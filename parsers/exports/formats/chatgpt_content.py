@@ -1,0 +1,129 @@
+"""What one ChatGPT message holds, for each of its content types."""
+
+import re
+from typing import Any
+
+from parsers.exports.contract import Record
+from parsers.exports.report import Report
+from parsers.exports.speakers import role_of
+from parsers.records import Kind, Message, Role
+from parsers.shapes.json_text import as_dict, as_list, as_text, json_or_text
+from parsers.shapes.tools import tool_call, tool_result
+
+_VISIBLE = ("text", "multimodal_text")
+_TEXT_KEYS = {
+    "code": ("text",),
+    "execution_output": ("text",),
+    "system_error": ("name", "text"),
+    "tether_quote": ("title", "url", "text"),
+    "sonic_webpage": ("title", "url", "text"),
+    "tether_browsing_display": ("summary", "result"),
+    "citable_code_output": ("output_str",),
+    "computer_output": ("text",),
+    "tether_browsing_code": ("text",),
+    "user_editable_context": ("user_profile", "user_instructions"),
+    "model_editable_context": ("model_set_context",),
+    # Only the label "Thought for 4 seconds".
+    "reasoning_recap": (),
+}
+# The name under which the first reasoning models filed their thoughts.
+_REASONING_TOOL = "a8km123"
+
+
+def node_messages(
+    message: Record, time: float | None, metadata: dict[str, Any], report: Report
+) -> list[Message]:
+    author, details = as_dict(message.get("author")), as_dict(message.get("metadata"))
+    role = role_of(as_text(author.get("role"))) or "system"
+    content = message.get("content")
+    if not isinstance(content, dict):
+        content = {"parts": content}
+    content_type = as_text(content.get("content_type")).lower() or "text"
+    text = _content_text(content, content_type, report)
+    if model := as_text(details.get("model_slug")):
+        metadata["model"] = model
+    recipient = as_text(message.get("recipient")).lower()
+    if not text:
+        messages = []
+    elif role == "tool" and author.get("name") != _REASONING_TOOL:
+        if name := as_text(author.get("name")):
+            metadata["tool_name"] = name
+        messages = [tool_result(text, None, time, metadata, content_type == "system_error")]
+    elif role == "tool" or content_type == "thoughts":
+        messages = [Message("assistant", "thinking", text, time, metadata)]
+    elif role == "assistant" and (recipient not in ("", "all") or content_type == "code"):
+        messages = [_call(recipient, text, time, metadata)]
+    else:
+        is_hidden = details.get("is_visually_hidden_from_conversation") is True
+        messages = [Message(role, _kind(role, content_type, is_hidden), text, time, metadata)]
+    if attachments := as_list(details.get("attachments")):
+        names = (as_text(as_dict(attachment).get("name")) for attachment in attachments)
+        messages += [
+            Message(role, "attachment", name, time, {**metadata}) for name in names if name
+        ]
+    return messages
+
+
+def _kind(role: Role, content_type: str, is_hidden: bool) -> Kind:
+    if is_hidden or role == "system" or content_type.endswith("_context"):
+        return "context"
+    return "text" if content_type in _VISIBLE else "attachment"
+
+
+def _content_text(content: Record, content_type: str, report: Report) -> str:
+    if content_type in _VISIBLE:
+        pieces = _part_texts(content.get("parts", content.get("text")))
+    elif content_type == "thoughts":
+        thoughts = map(as_dict, as_list(content.get("thoughts")))
+        pieces = [thought.get(key) for thought in thoughts for key in ("summary", "content")]
+    elif content_type in _TEXT_KEYS:
+        pieces = [content.get(key) for key in _TEXT_KEYS[content_type]]
+    else:
+        report.tally(f"messages of the unknown content type {content_type[:40]!r}")
+        pieces = [
+            *_part_texts(content.get("parts")),
+            *map(content.get, ("text", "content", "result")),
+        ]
+    return _without_markers("\n".join(filter(None, map(as_text, pieces)))).strip()
+
+
+def _part_texts(parts: Any) -> list[Any]:
+    """A voice chat's only words are its transcriptions, and a generated image's its prompt."""
+    return [
+        part.get("text") or as_dict(as_dict(part.get("metadata")).get("dalle")).get("prompt")
+        if isinstance(part, dict)
+        else part
+        for part in (parts if isinstance(parts, list) else [parts])
+    ]
+
+
+def _call(recipient: str, text: str, time: float | None, metadata: dict[str, Any]) -> Message:
+    if not recipient.startswith("canmore."):
+        return tool_call(recipient if recipient != "all" else "", text, None, time, metadata)
+    # A canvas is nowhere but in the calls that wrote it.
+    canvas = as_dict(json_or_text(text))
+    edits = (as_dict(update).get("replacement") for update in as_list(canvas.get("updates")))
+    body = "\n\n".join(filter(None, map(as_text, (canvas.get("content"), *edits))))
+    document = f"{as_text(canvas.get('name'))}\n\n{body}".strip() if body else text
+    return Message("assistant", "attachment", document, time, {**metadata, "tool_name": recipient})
+
+
+def _without_markers(text: str) -> str:
+    if text.isascii():
+        return text
+    if "†" in text:
+        text = re.sub(r"【[\d:]{1,20}†[^【】\n]{0,200}】", "", text)
+    if re.search("[\ue200-\ue206]", text):
+        text = re.sub("\ue200([^\ue200\ue201]{0,4000})\ue201", _marker_words, text)
+        # A marker that was never closed ends with its last reference.
+        text = re.sub("\ue200[a-z_]*(?:\ue202turn\\w*)*|[\ue201-\ue206]", "", text)
+    return text
+
+
+def _marker_words(marker: re.Match[str]) -> str:
+    """Names and link labels are part of the sentence; citations and widgets are not."""
+    kind, _, arguments = marker[1].partition("\ue202")
+    first = arguments.partition("\ue202")[0]
+    if kind.endswith("entity"):
+        return "".join(map(as_text, as_list(json_or_text(first))[1:2]))
+    return first if kind == "url" else ""

@@ -1,0 +1,141 @@
+"""Claude.ai's data export, and the single conversations that browser exporters save."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote
+
+from parsers.exports.contract import Format, Record
+from parsers.exports.formats.claude_parts import SOURCE, is_part, read_part
+from parsers.exports.identity import own_id
+from parsers.exports.report import Report
+from parsers.exports.speakers import role_of
+from parsers.exports.turns import as_one_turn, paragraphs
+from parsers.records import Kind, Message, Role, Session, present
+from parsers.shapes.anthropic import block_messages
+from parsers.shapes.json_text import as_dict, as_list, as_text
+from parsers.shapes.tree import Node, tree_messages
+
+_NO_PARENT = "00000000-0000-4000-8000-000000000000"
+_NOTICE = (
+    r"(?:```\n)?(?:This block is not supported on your current device yet\."
+    r"|Viewing artifacts created via the Analysis Tool[^\n]{0,200})(?:\n```)?"
+)
+# A reply that was stopped leaves its tag open.
+_INLINE_TAG = r"(?s)<(antArtifact|antThinking)\b([^<>]{0,1000})>(.*?)(?:</\1>|\Z)"
+_DOCUMENT_TOOLS = ("artifacts", "create_file", "str_replace")
+
+
+def _is_conversation(record: Record) -> bool:
+    return isinstance(record.get("chat_messages"), list) or is_part(record)
+
+
+def _read(record: Record, report: Report) -> Session:
+    if "chat_messages" not in record:
+        return read_part(record, report)
+    nodes: list[Node] = []
+    is_tree = any("parent_message_uuid" in as_dict(turn) for turn in record["chat_messages"])
+    for turn in map(as_dict, record["chat_messages"]):
+        turn_id, parent = own_id(turn.get("uuid")), own_id(turn.get("parent_message_uuid"))
+        time = report.time(turn.get("created_at"))
+        metadata = present(id=turn_id, parent_id=parent if parent != _NO_PARENT else None)
+        if not (messages := as_one_turn(_turn_messages(turn, time, metadata))):
+            report.tally("blank messages left out")
+        if is_tree and nodes and "parent_message_uuid" not in turn:
+            parent = nodes[-1].id
+        nodes.append(Node(turn_id or f"#{len(nodes)}", parent, time, messages))
+    chat_id = own_id(record.get("uuid"))
+    report.check_header(chat_id, record.get("created_at"))
+    account = record.get("account")
+    return Session(
+        source=SOURCE,
+        external_id=chat_id,
+        title=name if isinstance(name := record.get("name"), str) else None,
+        created_at=report.time(record.get("created_at")),
+        updated_at=report.time(record.get("updated_at")),
+        resume=f"https://claude.ai/chat/{quote(chat_id, safe='')}" if chat_id else None,
+        messages=tree_messages(nodes, own_id(record.get("current_leaf_message_uuid"))),
+        metadata={
+            "summary": as_text(record.get("summary")),
+            "account": as_text(account) or present(uuid=own_id(as_dict(account).get("uuid"))),
+            "model": as_text(record.get("model")),
+            "starred": record.get("is_starred") is True,
+        },
+    )
+
+
+def _turn_messages(turn: Record, time: float | None, metadata: dict[str, Any]) -> Iterator[Message]:
+    role = role_of(as_text(turn.get("sender") or turn.get("role"))) or "assistant"
+    content = turn.get("content")
+    blocks = [block for block in as_list(content) if isinstance(block, dict)]
+    if not any(block.get("text") or block.get("type") != "text" for block in blocks):
+        text = as_text(turn.get("text")) or as_text(content)
+        blocks = [{"type": "text", "text": re.sub(_NOTICE, "", text)}]
+    for block in blocks:
+        if (pieces := _own_pieces(role, block)) is None:
+            is_result = block.get("type") == "tool_result"
+            tool = present(tool_name=is_result and as_text(block.get("name")))
+            yield from block_messages(role, [block], time, metadata | tool)
+        else:
+            for kind, text in pieces:
+                if text := text.strip():
+                    yield Message(role, kind, text, time, dict(metadata))
+    uploads = [
+        *as_list(turn.get("attachments")),
+        *as_list(turn.get("files_v2") or turn.get("files")),
+    ]
+    for upload in map(as_dict, uploads):
+        if text := paragraphs(upload.get("file_name"), upload.get("extracted_content")):
+            yield Message(role, "attachment", text, time, dict(metadata))
+
+
+def _own_pieces(role: Role, block: Record) -> list[tuple[Kind, str]] | None:
+    """The blocks that only the app has, or None for one that the API has too."""
+    match as_text(block.get("type")).lower():
+        case "text" | "":
+            text = as_text(block.get("text"))
+            return _split_inline(text) if role == "assistant" else [("text", text)]
+        case "voice_note":
+            return [
+                (
+                    "text",
+                    paragraphs(block.get("title"), block.get("text") or block.get("transcript")),
+                )
+            ]
+        case "injected_prompt_block":
+            return [("context", as_text(block.get("prompt")))]
+        case "thinking" if not block.get("thinking"):
+            summaries = (as_dict(item).get("summary") for item in as_list(block.get("summaries")))
+            return [("thinking", paragraphs(*summaries))]
+        case "tool_use" if block.get("name") in _DOCUMENT_TOOLS:
+            fields = as_dict(block.get("input"))
+            if body := fields.get("content") or fields.get("file_text") or fields.get("new_str"):
+                return [("attachment", paragraphs(fields.get("title") or fields.get("path"), body))]
+    return None
+
+
+def _split_inline(text: str) -> list[tuple[Kind, str]]:
+    """In 2024, artifacts and thinking were tags within the reply."""
+    if "<ant" not in text:
+        return [("text", text)]
+    pieces: list[tuple[Kind, str]] = []
+    position = 0
+    for tag in re.finditer(_INLINE_TAG, text):
+        title = re.search(r'\btitle="([^"]*)"', tag[2])
+        kind: Kind = "attachment" if tag[1] == "antArtifact" else "thinking"
+        pieces += [
+            ("text", text[position : tag.start()]),
+            (kind, paragraphs(title and title[1], tag[3])),
+        ]
+        position = tag.end()
+    return [*pieces, ("text", text[position:])]
+
+
+FORMAT = Format(
+    name="claude_export",
+    source=SOURCE,
+    label="Claude.ai",
+    keys=("chat_messages", "uuid", "name", "created_at", "sender"),
+    is_conversation=_is_conversation,
+    read=_read,
+)

@@ -1,0 +1,113 @@
+"""Lists of role and content: API requests and responses, training data, and logs by the line."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from parsers.exports import loose
+from parsers.exports.contract import Format, Record
+from parsers.exports.identity import own_id
+from parsers.exports.report import Report
+from parsers.records import Message, Session
+from parsers.shapes.json_text import as_dict, as_list, as_text
+from parsers.shapes.openai import part_messages
+from parsers.shapes.tree import Node, as_alternates, tree_messages
+
+_LIST_KEYS = ("messages", "contents", "history", "chat", "turns", "dialogue", "items", "data")
+_HEADER_KEYS = frozenset(
+    {"title", "name", "username", "metadata", "model", "id", "date", "currnode"}
+)
+
+
+def _layers(record: Record) -> Record:
+    """Batch files and proxies' logs keep the request and the response a level or two down."""
+    fields = loose.folded(record)
+    for key in ("input", "request", "response", "body"):
+        if isinstance(fields.get(key), dict):
+            fields |= loose.folded(fields.pop(key))
+    return fields
+
+
+def _branches(fields: Record) -> tuple[list[Any], list[Any]]:
+    """The messages of the conversation, and the replies that were not chosen."""
+    choices = [as_dict(choice).get("message") for choice in as_list(fields.get("choices"))]
+    replies = as_list(loose.first_of(fields, ("output", "preferredoutput", "chosen"))) + choices[:1]
+    rejected = as_list(loose.first_of(fields, ("nonpreferredoutput", "rejected"))) + choices[1:]
+    lists = (as_list(fields.get(key)) for key in (*_LIST_KEYS, "input", "prompt"))
+    turns = next((turns for turns in lists if any(map(loose.is_message, turns[:20]))), [])
+    if not turns and any(map(loose.is_message, replies[:20])) and as_text(fields.get("input")):
+        turns = [{"role": "user", "content": fields["input"]}]
+    return turns + replies, rejected
+
+
+def _is_conversation(record: Record) -> bool:
+    fields = _layers(record)
+    is_request = "model" in fields and isinstance(fields.get("input"), str)
+    return (
+        any(map(loose.is_message, _branches(fields)[0][:20]))
+        or (is_request and "instructions" in fields)
+        or (fields.get("messages") == [] and not fields.keys().isdisjoint({"title", "model"}))
+    )
+
+
+def _read(record: Record, report: Report) -> Session:
+    fields = _layers(record)
+    turns, rejected = _branches(fields)
+    if not turns and as_text(fields.get("input")):
+        turns = [{"role": "user", "content": fields["input"]}]
+    system = loose.first_of(fields, ("system", "instructions", "systemprompt"))
+    messages = list(part_messages("system", system, None, {}))
+    for turn in turns:
+        messages += loose.loose_messages(turn, report)
+    for turn in rejected:
+        messages += as_alternates(loose.loose_messages(turn, report))
+    return loose.loose_session(OPENAI_MESSAGES.source, fields, messages, report)
+
+
+def _gather(records: Iterable[Record], report: Report) -> Iterator[Session]:
+    """Messages belong to the conversation that they name, else to that of the line above."""
+    nodes: defaultdict[str, list[Node]] = defaultdict(list)
+    headers: defaultdict[str, Record] = defaultdict(dict)
+    key = ""
+    for record in records:
+        fields = loose.message_fields(record)
+        key = own_id(*map(fields.get, loose.CONVERSATION_ID_KEYS)) or key
+        if key not in nodes and not loose.is_message(record) and _is_header(fields):
+            headers[key] |= fields
+            continue
+        messages: list[Message] = loose.loose_messages(record, report)
+        time = messages[0].timestamp if messages else None
+        nodes[key].append(
+            Node(own_id(fields.get("id")), own_id(fields.get("parent")), time, messages)
+        )
+    for key, turns in nodes.items():
+        header = headers.get(key) or (headers[""] if len(nodes) == 1 else {})
+        if messages := tree_messages(turns, own_id(header.get("currnode"))):
+            yield loose.loose_session(
+                JSONL.source, header | {"conversationid": key}, messages, report
+            )
+
+
+def _is_header(fields: Record) -> bool:
+    return not _HEADER_KEYS.isdisjoint(fields) and fields.keys().isdisjoint({"content", "text"})
+
+
+JSONL = Format(
+    name="jsonl",
+    source="jsonl",
+    label="JSONL",
+    keys=("role", "text", "timestamp"),
+    is_conversation=_is_conversation,
+    read=_read,
+    is_entry=loose.is_message,
+    gather=_gather,
+)
+OPENAI_MESSAGES = replace(
+    JSONL,
+    name="openai_messages",
+    source="openai_messages",
+    label="API messages",
+    keys=("messages", "role", "content"),
+    by_line=JSONL,
+)

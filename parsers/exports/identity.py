@@ -1,0 +1,68 @@
+"""Ids for conversations, made from what they say and never from the file's name or bytes."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from xxhash import xxh3_64
+
+from parsers.records import Message, Session
+
+_DAY = 86_400
+
+
+def own_id(*candidates: Any) -> str:
+    """The first candidate that can serve as an id, else an empty string."""
+    for value in candidates:
+        if type(value) in (str, int) and 0 < len(text := str(value).strip()) <= 200:
+            return text
+    return ""
+
+
+def digest(messages: Iterable[Message], *labels: object) -> str:
+    """The same however an editor spaces the text or composes its accents."""
+    state = xxh3_64(repr(labels).encode())
+    for message in messages:
+        words = " ".join(unicodedata.normalize("NFC", message.content).split())
+        state.update(f"\0{message.role}\0{message.timestamp}\0{words}".encode())
+    return state.hexdigest()
+
+
+def opening(messages: Iterable[Message]) -> str:
+    """Stands for the first prompt. As an incarnation, it keeps apart two files that both say
+    `"id": 1`."""
+    return digest(next(([message] for message in messages if message.kind == "text"), []))
+
+
+class Namer:
+    """Gives ids to the conversations of one file that have none."""
+
+    def __init__(self) -> None:
+        self._given: Counter[str] = Counter()
+
+    def name(self, session: Session) -> None:
+        if session.external_id:
+            return
+        said = [message for message in session.messages if not message.metadata.get("preamble")]
+        name = _timed_start(said)
+        if name is None or name in self._given:
+            name = digest(said, session.created_at, None if said else session.title)
+            # Whether a longer conversation is this one, grown, only the stored copy can tell.
+            session.metadata["opening"] = opening(said)
+        self._given[name] += 1
+        session.external_id = name if self._given[name] == 1 else f"{name}-{self._given[name]}"
+        session.id = f"{session.source}_{session.external_id}"
+
+
+def _timed_start(messages: list[Message]) -> str | None:
+    """The same exchange at the same second is the same conversation, whatever follows it."""
+    start = []
+    for message in messages:
+        if message.kind == "text":
+            if not message.timestamp or message.timestamp % _DAY == 0:
+                return None
+            start.append(message)
+            if message.role != start[0].role:
+                return digest(start)
+    return None

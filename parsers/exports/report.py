@@ -1,0 +1,82 @@
+"""What went wrong in one file, kept short however much did."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from parsers.records import Problem
+from parsers.shapes.times import is_ambiguous_date, parse_time
+
+_LOCATED_PER_REASON = 5
+_MAX_REASONS = 12
+
+
+class Refused(Exception):
+    """A file or record that gives nothing. The text is the whole message for the person."""
+
+
+class Unrecognised(Refused):
+    """A file in no known format: a failure when it was named, and no news in a folder."""
+
+    def __init__(self, message: str, is_damaged: bool = False) -> None:
+        super().__init__(message)
+        self.is_damaged = is_damaged
+
+
+class Report:
+    def __init__(self, where: str) -> None:
+        self.where = where
+        # The record being read, such as "line 3".
+        self.place = ""
+        self._located: list[Problem] = []
+        self._counts: Counter[str] = Counter()
+        self._tallies: Counter[str] = Counter()
+
+    def warn(self, reason: str) -> None:
+        """Something at the current place was skipped or mended."""
+        if reason not in self._counts and len(self._counts) >= _MAX_REASONS:
+            self.tally("other problems")
+            return
+        self._counts[reason] += 1
+        if self._counts[reason] <= _LOCATED_PER_REASON:
+            where = f"{self.where} ({self.place})" if self.place else self.where
+            self._located.append(Problem(where, reason))
+
+    def note(self, reason: str) -> None:
+        """Something about the whole file, said once."""
+        if (problem := Problem(self.where, reason)) not in self._located:
+            self._located.append(problem)
+
+    def tally(self, what: str) -> None:
+        """Something common enough that only its number is news."""
+        known = what in self._tallies or len(self._tallies) < _MAX_REASONS
+        self._tallies[what if known else "other problems"] += 1
+
+    def time(self, value: Any) -> float | None:
+        """Unix seconds, with a warning when there is a value and it is no time."""
+        seconds = parse_time(value)
+        if seconds is None and value:
+            if isinstance(value, str) and is_ambiguous_date(value[:80]):
+                self.warn("a date could be day/month or month/day; write it as YYYY-MM-DD")
+            else:
+                self.warn("a time could not be read; write it as 2026-01-31T14:00:00Z")
+        return seconds
+
+    def check_header(self, own_id: str, created: Any) -> None:
+        """For exports in which every conversation should have an id and a time."""
+        if not own_id:
+            self.warn("it has no id, and is kept under one made from its content")
+        if not created:
+            self.warn("it has no creation time, and is kept with the times of its messages")
+
+    def forget_places(self) -> None:
+        self._located = [problem for problem in self._located if problem.where == self.where]
+        self._counts.clear()
+
+    def problems(self) -> Iterator[Problem]:
+        yield from self._located
+        for reason, count in self._counts.items():
+            if count > _LOCATED_PER_REASON:
+                yield Problem(self.where, f"{count - _LOCATED_PER_REASON} more times: {reason}")
+        for what, count in self._tallies.items():
+            yield Problem(self.where, f"{what}: {count}")

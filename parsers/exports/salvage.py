@@ -1,0 +1,153 @@
+"""Reads the JSON that a strict parser gives up on: lax, very deep, damaged or cut short."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from parsers.exports import limits
+from parsers.shapes.json_text import LENIENT
+
+CUT = "the file is cut short; what was complete before the cut is kept"
+_NOT_UTF8 = "has bytes that are not UTF-8, which became U+FFFD; save it as UTF-8"
+
+
+class Damage(NamedTuple):
+    reason: str
+    line: int
+    # The values that follow may be pieces of the broken record.
+    loses_place: bool = True
+    is_limit: bool = False
+
+
+class _TooDeep(Exception):
+    def __init__(self, position: int) -> None:
+        self.position = position
+
+
+class Salvage:
+    """Yields root values, or the items of the root array. After `Damage`, it goes on from the
+    next object."""
+
+    INVALID = "skipped: not valid JSON"
+
+    def __init__(self, chunks: Iterator[bytes], is_array: bool = False, wrapped: bool = False):
+        self._chunks, self._decoder = chunks, codecs.getincrementaldecoder("utf-8")()
+        self._text, self._at, self._line = "", 0, 1
+        self._in_array, self._wrapped = is_array or wrapped, wrapped
+
+    def __iter__(self) -> Iterator[Any]:
+        if self._in_array and self._find(r"\["):
+            self._at += 1
+        is_open, is_first, damaged = self._in_array, True, 0
+        while self._find(r'\{\s*"' if damaged else r"[^\s,\ufeff\0]"):
+            mark = self._text[self._at]
+            if self._in_array and mark == ("]" if is_open else "["):
+                if self._wrapped:
+                    break
+                is_open, self._at = not is_open, self._at + 1
+                continue
+            value = self._value(enter=is_first and not self._in_array)
+            is_first = False
+            yield value
+            damaged += isinstance(value, Damage)
+            if damaged == limits.MAX_DAMAGED_PLACES:
+                reason = f"the rest was skipped: the limit is {damaged:,} damaged places in a file"
+                yield Damage(reason, self._line_at(self._at), is_limit=True)
+                return
+        else:
+            if is_open and not damaged:
+                yield Damage(CUT, self._line_at(self._at))
+        if self._decoder.errors != "strict":
+            yield Damage(_NOT_UTF8, 0, loses_place=False)
+
+    def _value(self, enter: bool) -> Any:
+        """With `enter`, a broken value is searched for the complete ones inside it."""
+        while True:
+            try:
+                value, self._at = _decode(self._text, self._at)
+                return value
+            except _TooDeep as error:
+                return self._damage(f"skipped: {limits.TOO_DEEP}", error.position, is_limit=True)
+            except json.JSONDecodeError as error:
+                fault = error.pos
+                ran_out = "Unterminated" in error.msg or fault > len(self._text) - 8
+            except ValueError:  # A number of thousands of digits.
+                fault, ran_out = self._at + 1, False
+            held = len(self._text) - self._at
+            if ran_out and held >= limits.MAX_RECORD_BYTES:
+                reason = f"skipped: {limits.RECORD_TOO_LARGE}"
+                return self._damage(reason, len(self._text), is_limit=True)
+            if ran_out and self._read(min(held, limits.MAX_RECORD_BYTES - held)):
+                continue
+            start = self._at
+            is_cut = ran_out and not self._text[
+                max(fault, len(self._text) - 8) :
+            ].rstrip().endswith(("}", "]"))
+            damage = self._damage(
+                CUT if is_cut else self.INVALID, len(self._text) if is_cut else fault
+            )
+            self._at = start + 1 if enter else max(self._at, start + 1)
+            return damage
+
+    def _damage(self, reason: str, position: int, is_limit: bool = False) -> Damage:
+        self._at = position
+        return Damage(reason, self._line_at(position), is_limit=is_limit)
+
+    def _line_at(self, position: int) -> int:
+        return self._line + self._text.count("\n", 0, position)
+
+    def _find(self, pattern: str) -> bool:
+        while not (found := re.compile(pattern).search(self._text, self._at)):
+            # What is sought may begin in this chunk and end in the next.
+            self._at = max(self._at, len(self._text) - 256)
+            if not self._read(1):
+                return False
+        self._at = found.start()
+        return True
+
+    def _read(self, size: int) -> bool:
+        """Adds at least `size` characters if there are any, and drops what has been read."""
+        pieces = []
+        while size > 0 and (chunk := next(self._chunks, None)) is not None:
+            try:
+                pieces.append(self._decoder.decode(chunk))
+            except UnicodeDecodeError:
+                self._decoder.errors = "replace"
+                pieces.append(self._decoder.decode(chunk))
+            size -= len(pieces[-1])
+        if pieces:
+            self._line = self._line_at(self._at)
+            self._text, self._at = "".join([self._text[self._at :], *pieces]), 0
+        return bool(pieces)
+
+
+def _decode(text: str, start: int) -> tuple[Any, int]:
+    try:
+        return LENIENT.raw_decode(text, start)
+    except RecursionError:
+        end = _end_of_value(text, start)
+    import ijson
+
+    # These events carry no paths, so their cost does not grow with the depth.
+    builder = ijson.ObjectBuilder()
+    try:
+        for event in ijson.basic_parse(text[start:end].encode(), use_float=True, buf_size=1 << 20):
+            builder.event(*event)
+    except ijson.JSONError:
+        raise json.JSONDecodeError("Invalid", text, end) from None
+    return builder.value, end
+
+
+def _end_of_value(text: str, start: int) -> int:
+    depth = 0
+    for token in re.compile(r'"(?:[^"\\]++|\\.?)*+"?|([\[{])|([\]}])', re.DOTALL).finditer(
+        text, start
+    ):
+        depth += bool(token[1]) - bool(token[2])
+        if depth > limits.MAX_NESTING:
+            raise _TooDeep(token.end())
+        if depth == 0:
+            return token.end()
+    raise json.JSONDecodeError("Unterminated value", text, len(text))

@@ -1,0 +1,74 @@
+"""Conversations kept as parent-linked trees, in which siblings are edits and regenerations."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from parsers.records import Message
+
+
+class Node(NamedTuple):
+    """A node without messages still links its children to its parent."""
+
+    id: str
+    parent: str | None
+    time: float | None
+    messages: list[Message]
+
+
+def tree_messages(listed: Iterable[Node], current: str | None = None) -> list[Message]:
+    """The branch that ends at `current`, else at the newest leaf; then the rest, as `alternate`.
+
+    Nodes with no links between them are no tree, and stay in the order given.
+    """
+    nodes = list(listed)
+    places = {node.id: place for place, node in enumerate(nodes) if node.id}
+    parents = [places.get(node.parent or "") for node in nodes]
+    if all(parent is None for parent in parents):
+        return [message for node in nodes for message in node.messages]
+    place = places.get(current or "")
+    if place is None:
+        place = _newest_leaf(nodes, parents)
+    shown: dict[int, None] = {}
+    while place is not None and place not in shown:
+        shown[place] = None
+        place = parents[place]
+    messages = [message for place in reversed(shown) for message in nodes[place].messages]
+    if len(shown) < len(nodes):
+        for place in _depth_first(nodes, parents):
+            if place not in shown:
+                messages += as_alternates(nodes[place].messages)
+    return messages
+
+
+def as_alternates(messages: Iterable[Message]) -> list[Message]:
+    """Context stays what it is, so that a search does not begin to find it."""
+    alternates = list(messages)
+    for message in alternates:
+        if message.kind != "context":
+            message.kind = "alternate"
+    return alternates
+
+
+def _newest_leaf(nodes: list[Node], parents: list[int | None]) -> int:
+    """A leaf without a time is as new as its parent. Of equals, the later one wins."""
+    times: dict[int | None, float] = {}
+    for place in _depth_first(nodes, parents):
+        times[place] = nodes[place].time or times.get(parents[place], 0)
+    leaves = set(range(len(nodes))).difference(parents) or range(len(nodes))
+    # A stray node that is linked to nothing is not the conversation.
+    return max(leaves, key=lambda place: (times[place], parents[place] is not None, place))
+
+
+def _depth_first(nodes: list[Node], parents: list[int | None]) -> Iterable[int]:
+    """Every node once, each branch in one run and older branches first, even if links loop."""
+    children: defaultdict[int | None, list[int]] = defaultdict(list)
+    for place in sorted(range(len(nodes)), key=lambda place: nodes[place].time or 0):
+        children[parents[place]].append(place)
+    pending = [*reversed(range(len(nodes))), *reversed(children[None])]
+    visited: dict[int, None] = {}
+    while pending:
+        if (place := pending.pop()) not in visited:
+            visited[place] = None
+            pending += reversed(children[place])
+    return visited
