@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from parsers.records import Parsed
+from parsers.shapes.json_text import load_json
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,11 @@ class Unit:
     def open(self) -> BinaryIO:
         return self.opener() if self.opener else self.path.open("rb", buffering=1 << 18)
 
+    def json(self) -> Any:
+        """The file as one JSON value. Raises ValueError."""
+        with self.open() as file:
+            return load_json(file.read())
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -88,6 +94,7 @@ class Source:
     name: str
     label: str
     # The narrowest folders that hold the history, whether or not they exist. They are watched.
+    # A single file stands for itself, where its folder holds much else.
     roots: Callable[[Home], Iterable[Path]]
     layouts: tuple[Layout, ...]
     # Raised when a fix should reach the sessions that are already stored.

@@ -25,6 +25,8 @@ class Finder:
 
     def files(self) -> Iterator[tuple[int, str] | Problem]:
         """Each history file's path, with the number of its layout."""
+        if os.path.isfile(self.root):  # noqa: PTH113 - never raises
+            yield self._root_layout(), str(self.root)
         pending = [(str(self.root), self._start)]
         while pending:
             folder, states = pending.pop()
@@ -51,12 +53,18 @@ class Finder:
 
     def layout_of(self, path: Path) -> int | None:
         """The number of the layout that `files` would give this path."""
+        if path == self.root and path.is_file():
+            return self._root_layout()
         layout, states = None, self._start
         for name in path.relative_to(self.root).parts:
             layout, states = _step(states, name)
         if layout is None or path.resolve() != self.root.resolve() / path.relative_to(self.root):
             return None
         return layout
+
+    def _root_layout(self) -> int:
+        """A root that is a file has the layout of its name, else the source's first."""
+        return _step(self._start, self.root.name)[0] or 0
 
 
 def _compile(part: str) -> re.Pattern[str] | None:

@@ -9,7 +9,7 @@ from parsers.contract import Home, Layout, Source, Unit
 from parsers.records import Kind, Message, Parsed, Problem, Role, Session, present
 from parsers.shapes.anthropic import result_text
 from parsers.shapes.json_lines import json_objects
-from parsers.shapes.json_text import as_dict, as_list, as_text, json_or_text, load_json
+from parsers.shapes.json_text import as_dict, as_list, as_text, json_or_text
 from parsers.shapes.shell import resume_command
 from parsers.shapes.sqlite import column_names, read_only
 from parsers.shapes.times import parse_time
@@ -118,8 +118,7 @@ def _is_in_database(legacy: Path) -> bool:
 
 
 def _read_export(unit: Unit) -> Iterator[Parsed]:
-    with unit.open() as file:
-        header = as_dict(load_json(file.read()))
+    header = as_dict(unit.json())
     turns = header.get("conversation")
     yield from _session(header, as_list(as_dict(turns).get("messages", turns)))
 

@@ -4,8 +4,8 @@ import re
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from parsers.discovery import is_inside
-from parsers.shapes.json_text import as_dict, load_json
+from parsers.shapes.json_text import as_dict
+from parsers.shapes.sidecars import sidecar_json
 
 MAX_SPILL_BYTES = 64 << 20
 _SPILL_PATH = re.compile(r"Full output saved to: (.+)")
@@ -50,13 +50,7 @@ def sidecars(transcript: Path) -> list[Path]:
 
 
 def sidecar_fields(transcript: Path) -> dict[str, Any]:
-    for path in sidecars(transcript):
-        try:
-            if is_inside(path, path.parent):
-                return as_dict(load_json(path.read_bytes()))
-        except (OSError, ValueError):
-            pass  # Most transcripts have none, and it holds only labels.
-    return {}
+    return next((as_dict(sidecar_json(path)) for path in sidecars(transcript)), {})
 
 
 def guess_working_dir(transcript: Path) -> str | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from parsers.contract import Home, Layout, Source, Unit
 from parsers.records import Parsed, Title
-from parsers.shapes.json_text import as_dict, as_list, as_text, load_json
+from parsers.shapes.json_text import as_dict, as_list, as_text
 from parsers.sources.claude.places import sidecars
 from parsers.sources.claude.transcript import SOURCE_NAME, Transcript
 
@@ -32,8 +32,7 @@ def _read_transcript(unit: Unit) -> Iterator[Parsed]:
 
 
 def _read_desktop_title(unit: Unit) -> Iterator[Parsed]:
-    with unit.open() as file:
-        record = as_dict(load_json(file.read()))
+    record = as_dict(unit.json())
     if title := as_text(record.get("title")):
         for uuid in (record.get("cliSessionId"), *as_list(record.get("priorCliSessionIds"))):
             if as_text(uuid):

@@ -10,7 +10,8 @@ import msgspec
 from xxhash import xxh3_64_intdigest
 
 from parsers.contract import Unit
-from parsers.records import Message, Parsed, Problem, Session, present
+from parsers.reading import newer_format
+from parsers.records import Message, Parsed, Session, present
 from parsers.shapes.anthropic import block_messages, result_text
 from parsers.shapes.growing import GrowingTranscript
 from parsers.shapes.json_text import as_list, as_text
@@ -99,7 +100,7 @@ class Transcript(GrowingTranscript[Line, _State]):
                     (_hash(record.leaf_uuid or ""), as_text(record.summary))
                 )
             case other if other not in BOOKKEEPING:
-                self._unknown.add(str(other)[:40])
+                self._unknown.add(str(other))
 
     def _place(self, line: Line) -> tuple[_Thread, list[Message]]:
         """The thread that a line belongs to, brought up to date with its envelope."""
@@ -184,11 +185,7 @@ class Transcript(GrowingTranscript[Line, _State]):
                 )
                 thread.started = True
         if self._unknown and not self.state.threads:
-            types = ", ".join(sorted(self._unknown)[:5])
-            yield Problem(
-                str(self.unit.path),
-                f"no messages, only records of type {types}: probably a newer format",
-            )
+            yield newer_format(self.unit.path, self._unknown)
 
     def _session(
         self, agent: str, thread: _Thread, messages: list[Message], sidecar: dict[str, Any]

@@ -1,0 +1,53 @@
+"""Makes the messages that are not tool traffic, and keeps count of a session's replies."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from parsers.records import Kind, Message, Role, present
+from parsers.shapes.json_text import as_text
+
+
+def said(
+    role: Role, kind: Kind, text: Any, timestamp: float | None, metadata: dict[str, Any]
+) -> list[Message]:
+    """One message, or none when there are no words."""
+    words = as_text(text).strip()
+    return [Message(role, kind, words, timestamp, dict(metadata))] if words else []
+
+
+def undone(messages: Iterable[Message]) -> list[Message]:
+    """A turn that the person took back. Its tools did run, so they stay what they are."""
+    turn = list(messages)
+    for message in turn:
+        if message.kind == "text":
+            message.kind = "alternate"
+    return turn
+
+
+def has_conversation(messages: Iterable[Message]) -> bool:
+    """Many agents write a session at launch, before anything is asked."""
+    return any(message.kind != "context" for message in messages)
+
+
+def token_sum(*counts: Any) -> int:
+    return sum(count for count in counts if type(count) is int and 0 < count < 1 << 40)
+
+
+class Tally:
+    """A session's latest model and its token totals."""
+
+    def __init__(self) -> None:
+        self.model = ""
+        self._read = self._written = 0
+
+    def reply(self, model: Any, read: Any = 0, written: Any = 0) -> dict[str, Any]:
+        """Counts one reply, and gives the metadata for its messages."""
+        read, written = token_sum(read), token_sum(written)
+        self.model = as_text(model) or self.model
+        self._read += read
+        self._written += written
+        usage = present(input_tokens=read, output_tokens=written)
+        return present(model=as_text(model), usage=usage)
+
+    def totals(self) -> dict[str, Any]:
+        return present(model=self.model, tokens=present(input=self._read, output=self._written))

@@ -1,0 +1,27 @@
+"""Files that lie beside a transcript and hold only labels, so that one may well be missing."""
+
+from pathlib import Path
+from typing import Any
+
+from parsers.discovery import is_inside
+from parsers.shapes.json_text import json_or_text
+
+
+def sidecar_text(path: Path, within: Path | None = None) -> str:
+    """Empty when the file cannot be read, or is a link out of `within` (its own folder)."""
+    try:
+        if is_inside(path, within or path.parent) and path.is_file():
+            return path.read_text(encoding="utf-8-sig", errors="replace")
+    except (OSError, ValueError, RuntimeError):
+        pass
+    return ""
+
+
+def sidecar_json(path: Path, within: Path | None = None) -> Any:
+    return json_or_text(sidecar_text(path, within))
+
+
+def stamp(*paths: Path) -> tuple[tuple[int, int], ...]:
+    """A cache key for what is parsed once from files that describe many sessions."""
+    statuses = [path.stat() for path in paths if path.is_file()]
+    return tuple((status.st_mtime_ns, status.st_size) for status in statuses)
