@@ -1,4 +1,4 @@
-"""Folders, ZIPs and compressed files, opened in place as the files they hold."""
+"""ZIPs and compressed files, opened in place as the files they hold."""
 
 import io
 import os
@@ -10,10 +10,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
+from parsers.exports.folders import SKIPPED_FOLDERS, is_candidate
 from parsers.exports.limits import FREE_EXPANSION_BYTES, MAX_CONTAINERS, MAX_EXPANSION
 from parsers.exports.report import Refused
-from parsers.reading import unreadable
-from parsers.records import Problem
 
 if TYPE_CHECKING:
     from zipfile import ZipFile, ZipInfo
@@ -23,18 +22,7 @@ if TYPE_CHECKING:
 ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
 _GZIP_MARK, _ZSTD_MARK = b"\x1f\x8b\x08", b"\x28\xb5\x2f\xfd"
 COMPRESSION_MARKS = (_GZIP_MARK, _ZSTD_MARK)
-
-_SUFFIXES = frozenset(
-    {".json", ".jsonl", ".ndjson", ".txt", ".text", ".log", ".md", ".markdown", ".html"}
-    | {".zip", ".gz", ".zst", ".db", ".sqlite", ".sqlite3", ".vscdb"}
-)
-_SKIPPED_FOLDERS = frozenset({"__MACOSX", ".git", "node_modules", ".venv", "site-packages"})
-# What exports hold beside their chats: account details, uploads, and the chats again as a page.
-_COMPANIONS = (
-    r"\._.*|files_.*\.zip|(chat|index|report|archive_browser)\.html|(users?|user_settings|ads|sora"
-    r"|message_feedback|model_comparisons|(shared|sectioned)_conversations|export_manifest|shopping"
-    r"|conversation_asset_file_names|library_files|group_chats|codex|login_history)\.json"
-)
+_ENCRYPTED = 1
 
 
 class Allowance:
@@ -79,38 +67,6 @@ def on_disk(path: Path, count: Callable[[int], None]) -> File:
     )
 
 
-def folder_files(root: Path) -> Iterator[Path | Problem]:
-    """The files below `root` that could hold conversations. Links are not followed."""
-    pending = [root]
-    while pending:
-        folder = pending.pop()
-        try:
-            with os.scandir(folder) as listing:
-                entries = sorted(listing, key=lambda entry: entry.name)
-        except OSError as error:
-            yield unreadable(str(folder), error)
-            continue
-        for entry in entries:
-            path = Path(entry.path)
-            is_folder = os.path.isdir(entry)  # noqa: PTH112 (it never raises)
-            if entry.name in _SKIPPED_FOLDERS or not (is_folder or _is_candidate(entry.name)):
-                continue
-            # Unlike `is_symlink`, this sees Windows junctions too.
-            if (target := Path(os.path.realpath(path))) != Path(
-                os.path.realpath(folder), entry.name
-            ):
-                if not target.is_relative_to(root.resolve()):
-                    yield Problem(str(path), "is a link out of the folder; import its target")
-            elif is_folder:
-                pending.append(path)
-            elif entry.is_file(follow_symlinks=False):
-                yield path
-
-
-def _is_candidate(name: str) -> bool:
-    return Path(name).suffix.lower() in _SUFFIXES and not re.fullmatch(_COMPANIONS, name.lower())
-
-
 def zip_members(file: File) -> Iterator[File]:
     """The members that could hold conversations. Each is readable until the next is asked for."""
     import zipfile
@@ -128,9 +84,17 @@ def zip_members(file: File) -> Iterator[File]:
             for member in archive.infolist()
             if (parts := _member_parts(member.filename))
             and not member.is_dir()
-            and _is_candidate(parts[-1])
-            and _SKIPPED_FOLDERS.isdisjoint(parts)
+            and is_candidate(parts[-1])
+            and SKIPPED_FOLDERS.isdisjoint(parts)
         ]
+        if any(member.flag_bits & _ENCRYPTED for _, member in members):
+            raise Refused("is protected by a password; unpack it and import the folder")
+        # The other methods unpack without a bound on memory.
+        if {member.compress_type for _, member in members} - {
+            zipfile.ZIP_STORED,
+            zipfile.ZIP_DEFLATED,
+        }:
+            raise Refused("is not compressed with Deflate; unpack it and import the folder")
         # `zipfile` stops at a member's declared size, so the declaration can be trusted.
         file.allowance.spend(sum(member.file_size for _, member in members))
         for parts, member in sorted(members, key=lambda pair: pair[0]):
@@ -143,13 +107,6 @@ def _member_parts(name: str) -> list[str]:
 
 
 def _open_member(archive: "ZipFile", member: "ZipInfo") -> io.BufferedReader:
-    import zipfile
-
-    if member.flag_bits & 1:
-        raise Refused("is protected by a password; unpack the ZIP and import the folder")
-    # The other methods unpack without a bound on memory.
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise Refused("is not compressed with Deflate; unpack the ZIP and import the folder")
     return cast(io.BufferedReader, archive.open(member))
 
 

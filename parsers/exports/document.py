@@ -14,15 +14,16 @@ if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
 CHUNK_BYTES = 1 << 20
+NOT_UTF8 = "has bytes that are not UTF-8, which became U+FFFD; save it as UTF-8"
 _NOT_ASCII = bytes(range(128, 256))
 # Among all code pages, a few accents are too little to go by.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
 class Document:
-    def __init__(self, file: File, start: bytes, report: Report) -> None:
-        """`start` is the file's first `CHUNK_BYTES`."""
-        self.file, self._report = file, report
+    def __init__(self, file: File, start: bytes, report: Report, is_named: bool) -> None:
+        """`start` is its first `CHUNK_BYTES`. A file that `is_named` was not merely come across."""
+        self.file, self.is_named, self._report = file, is_named, report
         # Long JSON comes from programs, in Unicode. A cut file may end within a character.
         self.is_short = len(start) < CHUNK_BYTES
         self._encoding = (
@@ -40,7 +41,9 @@ class Document:
         # It ranks by how the text looks, which must not outweigh a mark or valid UTF-8.
         sure = "utf_8" if b"\0" not in data[:4] else ""
         guess = max(matches, key=lambda m: m.bom or sure in m.could_be_from_charset, default=None)
-        if guess and guess.encoding == "cp1252" and not data.isascii():
+        if guess is None:
+            self._report.note(NOT_UTF8)
+        elif guess.encoding == "cp1252" and not data.isascii():
             self._report.note("is not UTF-8, and was read as Windows-1252")
         return guess.encoding.replace("_", "-") if guess else "utf-8"
 

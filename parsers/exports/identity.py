@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 from xxhash import xxh3_64
@@ -15,8 +16,10 @@ _DAY = 86_400
 def own_id(*candidates: Any) -> str:
     """The first candidate that can serve as an id, else an empty string."""
     for value in candidates:
-        if type(value) in (str, int) and 0 < len(text := str(value).strip()) <= 200:
-            return text
+        if type(value) is int:
+            value = str(value)
+        if type(value) is str and 0 < len(value) <= 200:
+            return value
     return ""
 
 
@@ -30,9 +33,9 @@ def digest(messages: Iterable[Message], *labels: object) -> str:
 
 
 def opening(messages: Iterable[Message]) -> str:
-    """Stands for the first prompt. As an incarnation, it keeps apart two files that both say
+    """Stands for the first exchange. As an incarnation, it keeps apart two files that both say
     `"id": 1`."""
-    return digest(next(([message] for message in messages if message.kind == "text"), []))
+    return digest(islice((message for message in messages if message.kind == "text"), 2))
 
 
 class Namer:

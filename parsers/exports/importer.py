@@ -9,6 +9,7 @@ from parsers.exports import containers
 from parsers.exports.agents import SQLITE_MARK, agent_text_layout, read_agent_file, read_database
 from parsers.exports.containers import File
 from parsers.exports.document import CHUNK_BYTES, Document
+from parsers.exports.folders import folder_files
 from parsers.exports.formats.claude_parts import PART_NAME
 from parsers.exports.identity import Namer
 from parsers.exports.json_file import JsonFile, Manifest
@@ -58,7 +59,7 @@ class _Import:
     def run(self) -> Iterator[Session | Problem]:
         if self._root.is_dir():
             self._is_container = True
-            found = list(containers.folder_files(self._root))
+            found = list(folder_files(self._root))
             yield from (item for item in found if isinstance(item, Problem))
             yield from self._files([item for item in found if isinstance(item, Path)])
         elif self._root.stat() and self._root.is_file():
@@ -131,7 +132,7 @@ class _Import:
         if start.startswith(SQLITE_MARK):
             items = read_database(file, self._forced)
         else:
-            items = self._document(Document(file, start, report), report)
+            items = self._document(Document(file, start, report, not self._is_container), report)
         namer, before, has_failed = Namer(), self._sessions, False
         for item in items:
             if isinstance(item, Session):
@@ -159,7 +160,7 @@ class _Import:
         head, forced = document.head, self._forced
         start = JsonRecords.start_in(head)
         is_json = start is not None and not head[:start].strip()
-        if not is_json or (forced in FORMATS and not FORMATS[forced].keys):
+        if not is_json or (forced in FORMATS and FORMATS[forced].read is None):
             if layout := agent_text_layout(head, forced):
                 return read_agent_file(layout, document, report)
             for each in FORMATS.values():

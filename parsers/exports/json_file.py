@@ -56,7 +56,7 @@ class JsonFile:
                 yield from self._conversations(whole, self._placed(chain(tried, records)))
                 return
             # The pieces of a broken conversation look like a list of messages.
-            if not self._lost or "role" in record:
+            if not self._lost or ("role" in record and self._values.is_array):
                 found = found or next((f for f in self._formats if f.is_entry(record)), None)
             if len(tried) >= (_PIECES_TRIED if self._lost else 1 if found else _RECORDS_TRIED):
                 break

@@ -12,7 +12,9 @@ from parsers.exports.limits import MAX_RECORD_BYTES, RECORD_TOO_LARGE
 from parsers.exports.salvage import CUT, Damage, Salvage
 from parsers.shapes.json_text import mend_surrogates
 
-_START = r'(?m)^[ \t]*(?:\{\s*["}]|\[\s*(?:[\[\]]|\{\s*["}]))'
+# Not `[user]`, `[2026-01-31 10:00]` or `[[a wiki link]]`.
+_START = r'(?m)^[ \t]*(?:(?:\[\s*)*+\{\s*["}]|(?:\[\s*)++(?:["\]\[]|null\b|[\d.-]+\s*,|\Z))'
+
 # ijson's memory grows with the square of the depth, and its time with that of a string's length.
 _IJSON_MAX_DEPTH = 64
 _IJSON_MAX_RECORD_BYTES = 16 << 20
@@ -32,7 +34,10 @@ class JsonRecords:
         self.is_array = body.startswith("[") and not self.by_line
         # An object around the list of conversations is entered when it is too long to read whole.
         self._wrapped = not (self.by_line or self.is_array or document.is_short) and bool(
-            re.match(r'[^\[]{0,4096}"conversations"\s*:\s*\[\s*\{\s*"(?!from"|value")', body)
+            re.match(
+                r'[^\[]{0,4096}"conversations"\s*:\s*\[\s*\{\s*"(?!from"|value"|role"|content")',
+                body,
+            )
         )
         # The line of the last record, where that is known.
         self.line = 0
@@ -42,7 +47,8 @@ class JsonRecords:
         """Where JSON begins, at the top or below a few lines such as a title."""
         first = len(head) - len(head.lstrip())
         found = re.compile(_START).search(head, head.rfind("\n", 0, first) + 1, first + 4096)
-        return found.start() if found and head.count("\n", first, found.start()) <= 10 else None
+        above = head[first : found.start()] if found else ""
+        return found.start() if found and above.count("\n") <= 10 and "```" not in above else None
 
     def __iter__(self) -> Iterator[Any]:
         if self.by_line:
@@ -70,21 +76,11 @@ class JsonRecords:
     def _streamed(self) -> Iterator[Any]:
         import ijson
 
-        records = ijson.sendable_list()
+        feed = _Feed(self._mended_chunks())
         prefix = "conversations.item" if self._wrapped else "item"
-        parser = ijson.items_coro(records, prefix, use_float=True)
-        depth, pending_bytes = _Depth(), 0
-        for chunk in self._mended_chunks():
-            pending_bytes += len(chunk)
-            if depth.deepest(chunk) > _IJSON_MAX_DEPTH or pending_bytes > _IJSON_MAX_RECORD_BYTES:
-                raise ValueError("past what ijson reads in linear time and memory")
-            parser.send(chunk)
-            if records:
-                pending_bytes = 0
-                yield from records
-                records.clear()
-        parser.close()
-        yield from records
+        for record in ijson.items(feed, prefix, use_float=True):
+            feed.record_bytes = 0
+            yield record
 
     def _mended_chunks(self) -> Iterator[bytes]:
         """Cut where no escape can be, so that each can be mended and measured alone."""
@@ -131,6 +127,8 @@ def _has_record_lines(body: str) -> bool:
     lines = [line.strip() for line in body.split("\n", 50)[:50] if line.strip()]
     ends = [line[0] + line[-1] for line in lines]
     opens_document = lines[0][-1] in "[{," or (lines[0][0] == "[" and ends[0] != "[]")
+    if ends[1:3] == ["{}", "{}"]:
+        return True
     return len(lines) > 1 and not opens_document and (ends[0] == "{}" or ends[1] in ("{}", "[]"))
 
 
@@ -147,13 +145,22 @@ def _escape_edge(data: bytes) -> int:
     return len(data) - (len(data) - len(data.rstrip(b"\\"))) % 2
 
 
-class _Depth:
-    """Follows the nesting of JSON from chunk to chunk, without parsing it."""
+class _Feed:
+    """What ijson reads from. It holds back any chunk that ijson would choke on."""
 
-    def __init__(self) -> None:
-        self._depth = self._in_string = 0
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = filter(None, chunks)
+        self._depth = self._in_string = self.record_bytes = 0
 
-    def deepest(self, chunk: bytes) -> int:
+    def read(self, size: int) -> bytes:
+        chunk = next(self._chunks, b"") if size else b""
+        self.record_bytes += len(chunk)
+        if self._deepest(chunk) > _IJSON_MAX_DEPTH or self.record_bytes > _IJSON_MAX_RECORD_BYTES:
+            raise ValueError("past what ijson reads in linear time and memory")
+        return chunk
+
+    def _deepest(self, chunk: bytes) -> int:
+        """Follows the nesting from chunk to chunk, without parsing."""
         marks = re.sub(rb'\\[\\"]', b"", chunk).translate(_DEPTH_STEPS, _NOT_STRUCTURE)
         pieces = marks.replace(b'""', b"").split(b'"')
         steps = b"".join(pieces[self._in_string :: 2])

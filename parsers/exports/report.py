@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from parsers.records import Problem
+from parsers.exports.speakers import role_of
+from parsers.records import Problem, Role
+from parsers.shapes.json_text import as_text
 from parsers.shapes.times import is_ambiguous_date, parse_time
 
 _LOCATED_PER_REASON = 5
@@ -17,10 +19,6 @@ class Refused(Exception):
 
 class Unrecognised(Refused):
     """A file in no known format: a failure when it was named, and no news in a folder."""
-
-    def __init__(self, message: str, is_damaged: bool = False) -> None:
-        super().__init__(message)
-        self.is_damaged = is_damaged
 
 
 class Report:
@@ -54,6 +52,8 @@ class Report:
 
     def time(self, value: Any) -> float | None:
         """Unix seconds, with a warning when there is a value and it is no time."""
+        if type(value) is float and 0 < value < 1e10:
+            return value
         seconds = parse_time(value)
         if seconds is None and value:
             if isinstance(value, str) and is_ambiguous_date(value[:80]):
@@ -61,6 +61,13 @@ class Report:
             else:
                 self.warn("a time could not be read; write it as 2026-01-31T14:00:00Z")
         return seconds
+
+    def role(self, label: Any) -> Role:
+        """For exports in which every message should name one."""
+        if role := role_of(as_text(label)):
+            return role
+        self.warn("a message with no known role was read as the assistant's")
+        return "assistant"
 
     def check_header(self, own_id: str, created: Any) -> None:
         """For exports in which every conversation should have an id and a time."""

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from parsers.exports import limits
+from parsers.exports.document import NOT_UTF8
 from parsers.shapes.json_text import LENIENT
 
 CUT = "the file is cut short; what was complete before the cut is kept"
-_NOT_UTF8 = "has bytes that are not UTF-8, which became U+FFFD; save it as UTF-8"
+_STRING = r'"(?:[^"\\]++|\\[\s\S]?)*+"?'
 
 
 class Damage(NamedTuple):
@@ -41,7 +42,7 @@ class Salvage:
         if self._in_array and self._find(r"\["):
             self._at += 1
         is_open, is_first, damaged = self._in_array, True, 0
-        while self._find(r'\{\s*"' if damaged else r"[^\s,\ufeff\0]"):
+        while self._find(r'\{\s*"' if damaged else r"[^ \t\r\n,\ufeff\0]"):
             mark = self._text[self._at]
             if self._in_array and mark == ("]" if is_open else "["):
                 if self._wrapped:
@@ -60,7 +61,7 @@ class Salvage:
             if is_open and not damaged:
                 yield Damage(CUT, self._line_at(self._at))
         if self._decoder.errors != "strict":
-            yield Damage(_NOT_UTF8, 0, loses_place=False)
+            yield Damage(NOT_UTF8, 0, loses_place=False)
 
     def _value(self, enter: bool) -> Any:
         """With `enter`, a broken value is searched for the complete ones inside it."""
@@ -71,25 +72,30 @@ class Salvage:
             except _TooDeep as error:
                 return self._damage(f"skipped: {limits.TOO_DEEP}", error.position, is_limit=True)
             except json.JSONDecodeError as error:
-                fault = error.pos
-                ran_out = "Unterminated" in error.msg or fault > len(self._text) - 8
+                fault, is_unended = error.pos, "Unterminated" in error.msg
             except ValueError:  # A number of thousands of digits.
-                fault, ran_out = self._at + 1, False
-            held = len(self._text) - self._at
-            if ran_out and held >= limits.MAX_RECORD_BYTES:
-                reason = f"skipped: {limits.RECORD_TOO_LARGE}"
-                return self._damage(reason, len(self._text), is_limit=True)
-            if ran_out and self._read(min(held, limits.MAX_RECORD_BYTES - held)):
+                fault, is_unended = self._at + 1, False
+            start, end = self._at, len(self._text)
+            # A word or an escape that the chunk cuts in two is faulted from its beginning.
+            ran_out = is_unended or (fault > end - 16 and not set(self._text[fault:]) & set("]}"))
+            if not ran_out and self._drop_trailing_commas(fault):
                 continue
-            start = self._at
-            is_cut = ran_out and not self._text[
-                max(fault, len(self._text) - 8) :
-            ].rstrip().endswith(("}", "]"))
-            damage = self._damage(
-                CUT if is_cut else self.INVALID, len(self._text) if is_cut else fault
-            )
+            if ran_out and end - start >= limits.MAX_RECORD_BYTES:
+                return self._damage(f"skipped: {limits.RECORD_TOO_LARGE}", end, is_limit=True)
+            if ran_out and self._read(min(end - start, limits.MAX_RECORD_BYTES - (end - start))):
+                continue
+            damage = self._damage(CUT, end) if ran_out else self._damage(self.INVALID, fault)
             self._at = start + 1 if enter else max(self._at, start + 1)
             return damage
+
+    def _drop_trailing_commas(self, fault: int) -> bool:
+        """Editing by hand leaves them. All that are in sight go at once."""
+        if not re.search(r",\s*[\]}]", self._text[max(fault - 200, self._at) : fault + 200]):
+            return False
+        before = self._text
+        rest = re.sub(rf"({_STRING})|,(?=\s*[\]}}])", r"\1", before[self._at :])
+        self._text = before[: self._at] + rest
+        return len(self._text) < len(before)
 
     def _damage(self, reason: str, position: int, is_limit: bool = False) -> Damage:
         self._at = position
@@ -142,9 +148,7 @@ def _decode(text: str, start: int) -> tuple[Any, int]:
 
 def _end_of_value(text: str, start: int) -> int:
     depth = 0
-    for token in re.compile(r'"(?:[^"\\]++|\\.?)*+"?|([\[{])|([\]}])', re.DOTALL).finditer(
-        text, start
-    ):
+    for token in re.compile(_STRING + r"|([\[{])|([\]}])").finditer(text, start):
         depth += bool(token[1]) - bool(token[2])
         if depth > limits.MAX_NESTING:
             raise _TooDeep(token.end())

@@ -1,6 +1,7 @@
 """Which role a speaker's label stands for, in logs and transcripts that people make."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from parsers.records import Role
@@ -26,7 +27,7 @@ _MODEL = (
 
 @lru_cache(maxsize=256)
 def role_of(label: str) -> Role | None:
-    label = label.strip().lower()
+    label = unicodedata.normalize("NFKC", label).strip().rstrip(".:").lower()
     if len(label) > 60:
         return None
     return _ROLES.get(label) or ("assistant" if re.fullmatch(_MODEL, label) else None)

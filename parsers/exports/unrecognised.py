@@ -21,10 +21,10 @@ def format_names() -> list[str]:
     return [*FORMATS, *SOURCES]
 
 
-def unrecognised(details: str, forced: str | None, is_damaged: bool = False) -> Unrecognised:
+def unrecognised(details: str, forced: str | None) -> Unrecognised:
     statement = f"not recognised as {forced}" if forced else "format not recognised"
     names = ", ".join(format_names())
-    return Unrecognised(f"{statement}. {details} --format takes: {names}.", is_damaged)
+    return Unrecognised(f"{statement}. {details} --format takes: {names}.")
 
 
 def unrecognised_text(head: str, forced: str | None) -> Unrecognised:
@@ -52,7 +52,8 @@ def unrecognised_json(
     if fault := next((each for each in damage if each.loses_place or not values), None):
         what = "is cut short" if fault.reason == CUT else "is not valid"
         details.append(f"Its JSON {what} at line {fault.line}, and holds no whole conversation.")
-    if values:
+    # After such a fault, the values are only pieces.
+    if values and not (fault and fault.loses_place):
         shape = _outline(values if is_array else values[0], 4)
         cut = "…" if len(shape) > _EXCERPT_LENGTH else ""
         nearest = _nearest(_keys(values[:5], 4))
@@ -60,7 +61,7 @@ def unrecognised_json(
             f"Its structure is {shape[:_EXCERPT_LENGTH]}{cut}. The nearest known format is"
             f" {nearest.name} ({nearest.label}), with the keys {', '.join(nearest.keys)}."
         )
-    return unrecognised(" ".join(details), forced, is_damaged=fault is not None)
+    return unrecognised(" ".join(details), forced)
 
 
 def _outline(value: Any, depth: int) -> str:

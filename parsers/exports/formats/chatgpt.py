@@ -19,6 +19,8 @@ def _is_conversation(record: Record) -> bool:
         if first is None:
             return "current_node" in record or "create_time" in record
         return "author" in as_dict(first) or "current_node" in record
+    if record.get("messages") == []:
+        return "create_time" in record
     return any(
         "role" in as_dict(message.get("author")) and isinstance(message.get("content"), dict)
         for message in map(as_dict, as_list(record.get("messages"))[:5])

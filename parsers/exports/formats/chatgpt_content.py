@@ -5,7 +5,6 @@ from typing import Any
 
 from parsers.exports.contract import Record
 from parsers.exports.report import Report
-from parsers.exports.speakers import role_of
 from parsers.records import Kind, Message, Role
 from parsers.shapes.json_text import as_dict, as_list, as_text, json_or_text
 from parsers.shapes.tools import tool_call, tool_result
@@ -33,8 +32,10 @@ _REASONING_TOOL = "a8km123"
 def node_messages(
     message: Record, time: float | None, metadata: dict[str, Any], report: Report
 ) -> list[Message]:
+    if plain := _plain_message(message, time, metadata):
+        return [plain]
     author, details = as_dict(message.get("author")), as_dict(message.get("metadata"))
-    role = role_of(as_text(author.get("role"))) or "system"
+    role = report.role(author.get("role"))
     content = message.get("content")
     if not isinstance(content, dict):
         content = {"parts": content}
@@ -62,6 +63,28 @@ def node_messages(
             Message(role, "attachment", name, time, {**metadata}) for name in names if name
         ]
     return messages
+
+
+def _plain_message(message: Record, time: float | None, metadata: dict[str, Any]) -> Message | None:
+    """Most messages are one visible string, which is worth reading in a third of the time."""
+    try:
+        role, content, details = message["author"]["role"], message["content"], message["metadata"]
+        [text] = content["parts"]
+        if (
+            role in ("user", "assistant")
+            and content["content_type"] == "text"
+            and message.get("recipient", "all") == "all"
+            and not details.get("is_visually_hidden_from_conversation")
+            and not details.get("attachments")
+            and isinstance(model := details.get("model_slug", ""), str)
+            and (text := _without_markers(text).strip())
+        ):
+            return Message(
+                role, "text", text, time, metadata | {"model": model} if model else metadata
+            )
+    except (LookupError, TypeError, ValueError, AttributeError):
+        pass
+    return None
 
 
 def _kind(role: Role, content_type: str, is_hidden: bool) -> Kind:
@@ -113,7 +136,7 @@ def _without_markers(text: str) -> str:
         return text
     if "†" in text:
         text = re.sub(r"【[\d:]{1,20}†[^【】\n]{0,200}】", "", text)
-    if re.search("[\ue200-\ue206]", text):
+    if any(map(text.__contains__, "\ue200\ue201\ue202\ue203\ue204\ue205\ue206")):
         text = re.sub("\ue200([^\ue200\ue201]{0,4000})\ue201", _marker_words, text)
         # A marker that was never closed ends with its last reference.
         text = re.sub("\ue200[a-z_]*(?:\ue202turn\\w*)*|[\ue201-\ue206]", "", text)

@@ -9,7 +9,6 @@ from parsers.exports.contract import Format, Record
 from parsers.exports.formats.claude_parts import SOURCE, is_part, read_part
 from parsers.exports.identity import own_id
 from parsers.exports.report import Report
-from parsers.exports.speakers import role_of
 from parsers.exports.turns import as_one_turn, paragraphs
 from parsers.records import Kind, Message, Role, Session, present
 from parsers.shapes.anthropic import block_messages
@@ -39,7 +38,8 @@ def _read(record: Record, report: Report) -> Session:
         turn_id, parent = own_id(turn.get("uuid")), own_id(turn.get("parent_message_uuid"))
         time = report.time(turn.get("created_at"))
         metadata = present(id=turn_id, parent_id=parent if parent != _NO_PARENT else None)
-        if not (messages := as_one_turn(_turn_messages(turn, time, metadata))):
+        role = report.role(turn.get("sender") or turn.get("role"))
+        if not (messages := as_one_turn(_turn_messages(role, turn, time, metadata))):
             report.tally("blank messages left out")
         if is_tree and nodes and "parent_message_uuid" not in turn:
             parent = nodes[-1].id
@@ -64,8 +64,9 @@ def _read(record: Record, report: Report) -> Session:
     )
 
 
-def _turn_messages(turn: Record, time: float | None, metadata: dict[str, Any]) -> Iterator[Message]:
-    role = role_of(as_text(turn.get("sender") or turn.get("role"))) or "assistant"
+def _turn_messages(
+    role: Role, turn: Record, time: float | None, metadata: dict[str, Any]
+) -> Iterator[Message]:
     content = turn.get("content")
     blocks = [block for block in as_list(content) if isinstance(block, dict)]
     if not any(block.get("text") or block.get("type") != "text" for block in blocks):
@@ -92,9 +93,6 @@ def _turn_messages(turn: Record, time: float | None, metadata: dict[str, Any]) -
 def _own_pieces(role: Role, block: Record) -> list[tuple[Kind, str]] | None:
     """The blocks that only the app has, or None for one that the API has too."""
     match as_text(block.get("type")).lower():
-        case "text" | "":
-            text = as_text(block.get("text"))
-            return _split_inline(text) if role == "assistant" else [("text", text)]
         case "voice_note":
             return [
                 (
@@ -111,6 +109,8 @@ def _own_pieces(role: Role, block: Record) -> list[tuple[Kind, str]] | None:
             fields = as_dict(block.get("input"))
             if body := fields.get("content") or fields.get("file_text") or fields.get("new_str"):
                 return [("attachment", paragraphs(fields.get("title") or fields.get("path"), body))]
+        case _ if text := as_text(block.get("text")):
+            return _split_inline(text) if role == "assistant" else [("text", text)]
     return None
 
 

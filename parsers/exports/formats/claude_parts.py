@@ -8,7 +8,6 @@ from urllib.parse import quote
 from parsers.exports.contract import Record
 from parsers.exports.identity import own_id
 from parsers.exports.report import Report
-from parsers.exports.speakers import role_of
 from parsers.exports.turns import paragraphs
 from parsers.records import Message, Session, present
 from parsers.shapes.json_text import as_dict, as_list, as_text
@@ -88,7 +87,7 @@ def _design_chat(record: Record, report: Report) -> Session:
         body = as_dict(turn.get("content"))
         blocks = (as_dict(block).get("text") for block in as_list(body.get("contentBlocks")))
         if text := paragraphs(body.get("content")) or paragraphs(turn.get("content"), *blocks):
-            role = role_of(as_text(turn.get("role"))) or "assistant"
+            role = report.role(turn.get("role"))
             time = report.time(turn.get("created_at"))
             messages.append(Message(role, "text", text, time, present(id=own_id(turn.get("uuid")))))
     return _session(record, "design", messages, report)

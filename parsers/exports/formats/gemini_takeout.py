@@ -19,7 +19,7 @@ _PAUSE_SECONDS = 30 * 60
 _PROMPT_PREFIX = (
     r"(?i)(?:Prompted|Asked|Said|Pokyn|Has dicho:?|Hai chiesto:?|送信したメッセージ:"
     r"|[^:\n]{0,24}(?:prompt|zapytanie|запрос|requête|petición)[^:\n]{0,16}:)\s+"
-    r"|[^\xa0\n]{1,40}\xa0"
+    r"|[^\xa0\n\d]{1,24}\xa0(?![^\xa0\s]*\xa0)"
 )
 _OTHER_ACTIVITY = r"(?i)(Used|Gave feedback|Cleared|Created Gemini Canvas|Selected preferred)\b"
 
@@ -78,7 +78,7 @@ def _sittings(exchanges: list[_Exchange]) -> list[list[_Exchange]]:
 def _exchange(record: Record, report: Report) -> _Exchange | None:
     from parsers.exports.html_text import html_text
 
-    title = as_text(record["title"])
+    title = as_text(record["title"]).strip()
     pages = (as_text(as_dict(item).get("html")) for item in as_list(record.get("safeHtmlItem")))
     reply = paragraphs(*map(html_text, pages))
     prefix = re.match(_PROMPT_PREFIX, title)

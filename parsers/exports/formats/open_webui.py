@@ -8,9 +8,8 @@ from typing import Any
 from parsers.exports.contract import Format, Record
 from parsers.exports.identity import digest, own_id
 from parsers.exports.report import Report
-from parsers.exports.speakers import role_of
 from parsers.exports.turns import as_one_turn, paragraphs
-from parsers.records import Message, Session, present
+from parsers.records import Message, Role, Session, present
 from parsers.shapes.json_text import as_dict, as_list, as_text
 from parsers.shapes.openai import item_messages, part_messages
 from parsers.shapes.tools import tool_call, tool_result
@@ -58,11 +57,14 @@ def _read(record: Record, report: Report) -> Session:
 def _node(turn_id: str, turn: Record, report: Report) -> Node:
     parent, time = own_id(turn.get("parentId")), report.time(turn.get("timestamp"))
     metadata = present(id=turn_id, parent_id=parent, model=as_text(turn.get("model")))
-    return Node(turn_id, parent, time, as_one_turn(_messages(turn, time, metadata)))
+    role = report.role(turn.get("role"))
+    return Node(turn_id, parent, time, as_one_turn(_messages(role, turn, time, metadata)))
 
 
-def _messages(turn: Record, time: float | None, metadata: dict[str, Any]) -> Iterator[Message]:
-    role, content = role_of(as_text(turn.get("role"))) or "assistant", turn.get("content")
+def _messages(
+    role: Role, turn: Record, time: float | None, metadata: dict[str, Any]
+) -> Iterator[Message]:
+    content = turn.get("content")
     if not content:
         for item in as_list(turn.get("output")):
             yield from item_messages(as_dict(item), time, metadata)

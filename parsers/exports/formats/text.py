@@ -20,7 +20,7 @@ def _is_transcript(head: str) -> bool:
 def _read(document: "Document", report: Report) -> Iterator[Session]:
     from parsers.exports.transcript.reader import read_transcript
 
-    yield read_transcript(FORMAT.source, document.text(), report)
+    yield read_transcript(FORMAT.source, document.text(), document.is_named, report)
 
 
 FORMAT = Format(

@@ -37,9 +37,10 @@ def _is_conversation(record: Record) -> bool:
 
 
 def _is_entry(record: Record) -> bool:
-    """Numbered lines of plain `content` are left to the message lists."""
-    fields = loose.folded(record)
-    return "turn" in fields and not fields.keys().isdisjoint({*_PROSE[3:], *_STRUCTURED, *_SIDES})
+    """Turns that name their conversation are left to the message lists, which group them."""
+    keys = loose.folded(record).keys()
+    has_substance = not keys.isdisjoint({*_PROSE, *_STRUCTURED, *_SIDES})
+    return "turn" in keys and has_substance and keys.isdisjoint(loose.CONVERSATION_ID_KEYS)
 
 
 def _read(record: Record, report: Report) -> Session:
@@ -63,7 +64,7 @@ def _messages(turn: Any, report: Report) -> Iterator[Message]:
     role = loose.speaker_role(fields)
     # A turn with no role may hold both sides.
     default: Role = role or ("user" if _SIDES.keys().isdisjoint(fields) else "assistant")
-    texts: dict[Role, list[str]] = {"user": [], default: []}
+    texts: dict[Role, list[str]] = {"user": [], "assistant": [], default: []}
     for key in keys:
         texts[role or _SIDES.get(key, default)] += _leaves(fields.get(key))
     if not any(texts.values()):

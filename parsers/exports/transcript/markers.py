@@ -151,18 +151,22 @@ def _is_weak(marker: Marker) -> bool:
 
 def _with_named_speaker(family: str, markers: list[Marker]) -> list[Marker]:
     """One side may go by a name, which shows in its taking turns with the other."""
-    roles = {marker.role for marker in markers if not _is_weak(marker) or marker.label == "You"}
+    sure = [marker for marker in markers if not _is_weak(marker) or marker.label == "You"]
+    roles = Counter(marker.role for marker in sure)
     if ("user" in roles) == ("assistant" in roles):
         return markers
     known: Role = "user" if "user" in roles else "assistant"
     missing: Role = "assistant" if known == "user" else "user"
-    turns = sum(marker.role == known for marker in markers)
-    if any(marker.role == missing for marker in markers) or (
-        turns < 2 and family not in ("bold", "arrows", "said")
-    ):
+    if roles[known] < 2 and family not in ("bold", "arrows", "said"):
         return markers
-    for name, count in Counter(m.key for m in markers if m.role is None).most_common(5):
-        sides = [m.role or missing for m in markers if m.role == known or m.key == name]
-        if count >= turns - 1 and sides == (["user", "assistant"] * len(sides))[: len(sides)]:
+    known_lines = {marker.line for marker in sure if marker.role == known}
+    # A weak label that takes its turns is a better guess than any name.
+    names = sorted((m for m in markers if m.role in (None, missing)), key=lambda m: m.role is None)
+    for name, count in Counter(m.key for m in names).most_common(5):
+        sides = [m.role or missing for m in markers if m.key == name or m.line in known_lines]
+        if (
+            count >= roles[known] - 1
+            and sides == (["user", "assistant"] * len(sides))[: len(sides)]
+        ):
             return [m._replace(role=missing) if m.key == name else m for m in markers]
     return markers

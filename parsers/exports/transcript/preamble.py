@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
+from parsers.exports.speakers import role_of
+
 _FIELD = re.compile(r"(?:[-*] )?\**(\w[\w ]{0,20}?)\**:\** +(\S.*)")
 _FIELD_NAMES = {
     **dict.fromkeys(("title", "subject", "topic"), "title"),
@@ -25,8 +27,9 @@ def front_matter_end(lines: list[str]) -> int:
     marks = [number for number, line in enumerate(lines[:100]) if line.strip() == "---"]
     if len(marks) < 2 or any(map(str.strip, lines[: marks[0]])):
         return 0
-    keys = [line.partition(":")[0].lower() for line in lines[marks[0] + 1 : marks[1]]]
-    return marks[1] + 1 if not _FIELD_NAMES.keys().isdisjoint(keys) else 0
+    # Turns may be ruled off in the same way.
+    key = re.match(r"([\w-]+):", lines[marks[0] + 1])
+    return marks[1] + 1 if key and (key[1] == "model" or not role_of(key[1])) else 0
 
 
 def read_preamble(lines: list[str], is_prompt: bool) -> Preamble:

@@ -3,7 +3,7 @@
 import re
 
 from parsers.exports.identity import opening
-from parsers.exports.report import Refused, Report
+from parsers.exports.report import Refused, Report, Unrecognised
 from parsers.exports.transcript.markers import Marker, find_markers
 from parsers.exports.transcript.preamble import front_matter_end, read_preamble
 from parsers.exports.transcript.screen import banner_folder, screen_markers, screen_messages
@@ -14,11 +14,14 @@ from parsers.shapes.times import iso, parse_time
 _DATE = re.compile(
     r"\d{1,4}[./-]\d{1,2}[./-]\d{2,4}(?![\w-])|\d{4}-\d\d-\d\dT|\b[A-Z][a-z]{2,8} \d"
 )
+_MAX_LINES_ABOVE = 20
 _CHAT_ADDRESS = re.compile(r"https://[\w.-]+/(?:[\w-]+/){1,4}([\w-]{12,100})")
 
 
 def lines_of(text: str) -> list[str]:
-    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    """Without the colours and padding of a terminal."""
+    text = re.sub(r"\x1b\[[\d;]*m", "", text).replace("\r\n", "\n").replace("\r", "\n")
+    return [line.rstrip() for line in text.split("\n")]
 
 
 def find_turns(lines: list[str]) -> tuple[str, list[Marker]] | None:
@@ -34,12 +37,15 @@ def find_turns(lines: list[str]) -> tuple[str, list[Marker]] | None:
     return min((pair for pair in families if pair[1]), key=lambda p: p[1][0].line, default=None)
 
 
-def read_transcript(source: str, text: str, report: Report) -> Session:
+def read_transcript(source: str, text: str, is_named: bool, report: Report) -> Session:
     lines = lines_of(text)
     if not (found := find_turns(lines)):
         raise Refused("its role markers are all inside code fences")
     family, markers = found
     above = lines[: markers[0].line]
+    is_deep = sum(map(bool, above)) > _MAX_LINES_ABOVE
+    if is_deep and not is_named and family not in ("said", "screen", "quote"):
+        raise Unrecognised("is a document that quotes a dialogue; name it to import it anyway")
     opens_with_reply = markers[0].role == "assistant" and family not in ("screen", "specstory")
     preamble = read_preamble(without_page_noise(above), is_prompt=opens_with_reply)
     fields = preamble.fields

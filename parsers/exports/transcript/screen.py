@@ -21,7 +21,7 @@ def screen_markers(lines: list[str]) -> list[Marker]:
 
 
 def screen_messages(role: Role, lines: list[str]) -> Iterator[Message]:
-    text = "\n".join(line.removeprefix("  ").rstrip() for line in lines)
+    text = "\n".join(line.removeprefix("  ") for line in lines)
     said, *results = (piece.strip() for piece in re.split(r"(?m)^ {0,4}⎿", text))
     call = re.match(r"([\w:.-]+(?: [\w.-]+){0,3}?)(?: \(MCP\))?\(", said)
     if role == "assistant" and call and (results or (said.endswith(")") and " " not in call[1])):

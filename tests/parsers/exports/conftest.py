@@ -1,0 +1,15 @@
+import pytest
+
+from tests.parsers.exports.made import as_bytes, imported
+
+
+@pytest.fixture(scope="module")
+def load(tmp_path_factory):
+    """Saves some content as a file of its own, and imports it."""
+
+    def save_and_import(content, name="file", format_name=None):
+        path = tmp_path_factory.mktemp("import") / name
+        path.write_bytes(as_bytes(content))
+        return imported(path, format_name)
+
+    return save_and_import

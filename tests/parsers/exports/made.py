@@ -1,0 +1,134 @@
+"""Small exports for the tests, and what an import of them gives."""
+
+import io
+import json
+import zipfile
+from typing import NamedTuple
+
+from parsers.exports.importer import read_path
+from parsers.records import Problem, Session
+
+
+class Imported(NamedTuple):
+    sessions: list[Session]
+    problems: list[Problem]
+
+    @property
+    def session(self):
+        [session] = self.sessions
+        return session
+
+    @property
+    def said(self):
+        return [(m.role, m.kind, m.content) for m in self.session.messages]
+
+    @property
+    def texts(self):
+        return [m.content for s in self.sessions for m in s.messages if m.kind == "text"]
+
+    @property
+    def ids(self):
+        return [session.id for session in self.sessions]
+
+    @property
+    def failure(self):
+        [problem] = self.problems
+        assert problem.failed and not self.sessions
+        return problem.reason
+
+    @property
+    def warnings(self):
+        assert not any(problem.failed for problem in self.problems), self.problems
+        return "\n".join(map(str, self.problems))
+
+
+def imported(path, format_name=None):
+    items = list(read_path(path, format_name))
+    return Imported(*([x for x in items if isinstance(x, kind)] for kind in (Session, Problem)))
+
+
+def as_bytes(content):
+    if isinstance(content, bytes):
+        return content
+    return (content if isinstance(content, str) else json.dumps(content)).encode()
+
+
+def as_lines(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def zipped(members, method=zipfile.ZIP_DEFLATED):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", method) as archive:
+        for name, content in members.items():
+            archive.writestr(name, as_bytes(content))
+    return data.getvalue()
+
+
+def turn(role, content, **fields):
+    return {"role": role, "content": content, **fields}
+
+
+def chatgpt_message(role, content, **fields):
+    if isinstance(content, str):
+        content = {"content_type": "text", "parts": [content]}
+    return {"author": {"role": role}, "content": content, "metadata": {}, **fields}
+
+
+def chatgpt(chat_id="c1", *messages, **fields):
+    """A chain in the slim shape. Bare strings take turns as user and assistant."""
+    mapping, parent = {"root": {"id": "root", "message": None, "parent": None}}, "root"
+    for number, message in enumerate(messages or ("How hot for sencha?", "About 70 C.")):
+        if isinstance(message, str):
+            role = ("user", "assistant")[number % 2]
+            message = chatgpt_message(role, message, create_time=1735689601.0 + number)
+        mapping[f"n{number}"] = {"id": f"n{number}", "parent": parent, "message": message}
+        parent = f"n{number}"
+    header = {"id": chat_id, "title": "Tea", "create_time": 1735689600.5, "current_node": parent}
+    return {**header, "mapping": mapping, **fields}
+
+
+def claude_message(uuid, sender, text, **fields):
+    time = "2026-05-01T10:00:00Z"
+    return {"uuid": uuid, "sender": sender, "text": text, "created_at": time, **fields}
+
+
+def claude(*messages, **fields):
+    header = {"uuid": "c1", "name": "Tea", "created_at": "2026-05-01T10:00:00Z"}
+    return {**header, "chat_messages": list(messages), **fields}
+
+
+def activity(title, time, reply=None, **fields):
+    html = {"safeHtmlItem": [{"html": reply}]} if reply else {}
+    return {"header": "Gemini Apps", "title": title, "time": time, **html, **fields}
+
+
+def one_of_each(prompt, reply):
+    """The same exchange as the text of a file, by format name."""
+    pair = [turn("user", prompt), turn("assistant", reply)]
+    tree = {"a": pair[0], "b": {**pair[1], "parentId": "a"}}
+    records = {
+        "chatgpt": [chatgpt("c1", prompt, reply)],
+        "claude_export": [
+            claude(claude_message("a", "human", prompt), claude_message("b", "assistant", reply))
+        ],
+        "open_webui": [{"id": "c1", "chat": {"history": {"messages": tree, "currentId": "b"}}}],
+        "librechat": {
+            "conversationId": "c1",
+            "messages": [
+                {"messageId": "a", "isCreatedByUser": True, "text": prompt},
+                {"messageId": "b", "isCreatedByUser": False, "text": reply},
+            ],
+        },
+        "gemini_takeout": [activity(f"Prompted {prompt}", "2026-03-01T09:00:00Z", reply)],
+        "turn_log": {"conversation": pair},
+        "sharegpt": [
+            {"conversations": [{"from": "human", "value": prompt}, {"from": "gpt", "value": reply}]}
+        ],
+        "openai_messages": pair,
+    }
+    return {
+        **{name: json.dumps(v, indent=1, ensure_ascii=False) for name, v in records.items()},
+        "jsonl": "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in pair),
+        "text": f"User: {prompt}\n\nAssistant: {reply}\n",
+    }

@@ -1,0 +1,107 @@
+import pytest
+
+PROMPT = "First line\n\nsecond line"
+REPLY = "Intro\n\n---\n\n## Steps\n\n> quoted\n\nA: an option\n\n```\nUser: in a fence\n```\n\nEnd"
+
+
+@pytest.mark.parametrize(
+    ("user", "assistant"),
+    [
+        ("User: ", "Assistant: "),
+        ("HUMAN:\n", "ai:\n"),
+        ("Me: ", "GPT-4o: "),
+        ("Alice: ", "Claude: "),
+        ("[user] ", "[assistant] "),
+        ("[10:05] User: ", "[10:06] Assistant: "),
+        ("用户：", "助手："),
+        ("**User:** ", "**Assistant:** "),
+        ("**User**: ", "**Claude**: "),
+        ("**Ada Lovelace**\n", "**ChatGPT**\n"),
+        ("## 👤 User\n\n", "## 🤖 Claude\n\n"),
+        ("### HUMAN (23:57:06)\n", "### ASSISTANT — 2026-01-25T10:00:00Z\n"),
+        ("## Q:\n", "## A:\n"),
+        ("#### You:\n", "#### ChatGPT:\n"),
+        ("You said:\n", "ChatGPT said:\nChatGPT\n"),
+        ("##### You said:\n", "###### ChatGPT said:\n"),
+        (">> User:\n", ">> Tea Master:\n"),
+        ("_**User**_\n\n", "_**Agent (opus 2026-02-20 22:41:50Z)**_\n\n"),
+    ],
+)
+def test_marker_families(load, user, assistant):
+    result = load(f"{user}{PROMPT}\n\n{assistant}{REPLY}\n\n---\n\n" * 2)
+    assert result.said == [("user", "text", PROMPT), ("assistant", "text", REPLY)] * 2
+    assert not result.problems
+
+
+def test_a_sample_dialogue_splits_nothing(load):
+    sample = "Like so:\nHuman: hi\nAI: hello\n**User:** a\n**Assistant:** b"
+    text = f"User: Show me\nSystem: Debian\nAssistant: {sample}\nUser: Thanks"
+    assert load(text).texts == ["Show me\nSystem: Debian", sample, "Thanks"]
+
+
+def test_a_fence_that_never_closes_hides_no_turn(load):
+    text = "Q: a\nA: b\n```py\ncut\nQ: c\nA: d\n```py\nwhole\n```\nQ: e"
+    assert load(text).texts == ["a", "b\n```py\ncut", "c", "d\n```py\nwhole\n```", "e"]
+
+
+def test_a_page_copy_may_lack_its_first_marker(load):
+    assert load("Skip to content\nHow hot?\nChatGPT said:\n70 C.").texts == ["How hot?", "70 C."]
+
+
+def test_the_preamble_gives_title_and_date_and_is_no_turn(load):
+    result = load(
+        "# Tea\nDate: 25 January 2026\nModel: gpt-4o\nSome notes\nof mine\n\n"
+        "System: Be brief\n\x1b[32mUser (10:00):\x1b[0m hi  \nAssistant: hello"
+    )
+    assert [message[1:] for message in result.said] == [
+        ("context", "Some notes\nof mine"),
+        ("context", "Be brief"),
+        ("text", "hi"),
+        ("text", "hello"),
+    ]
+    session = result.session
+    assert (session.title, session.metadata["model"]) == ("Tea", "gpt-4o")
+    assert (session.created_at, session.messages[2].timestamp) == (1769299200, 1769335200)
+
+
+def test_quoted_prompts_under_front_matter(load):
+    address = "https://claude.ai/chat/0123456789abcdef"
+    result = load(f'---\ntitle: "Tea"\nurl: {address}\n---\n## chat-1\n\n> hi\n\nhello\n\n___\n')
+    assert (result.texts, result.ids) == (["hi", "hello"], ["text_0123456789abcdef"])
+    assert (result.session.title, result.session.resume) == ("Tea", address)
+
+
+def test_specstory_steps(load):
+    result = load(
+        "# 2026-01-25 10:00:00Z\n<!-- Claude Code Session abcd-1234 (2026-01-25 10:00:00Z) -->\n"
+        "_**User (2026-01-25 10:00:00Z)**_\nhi\n_**Agent (opus 2026-01-25 10:00:03Z)**_\n"
+        '<tool-use data-tool-name="Read"><details>a.py</details></tool-use>'
+    )
+    assert result.said == [("user", "text", "hi"), ("assistant", "tool_call", "Read a.py")]
+    call = result.session.messages[1]
+    assert (call.timestamp, call.metadata["model"]) == (1769335203, "opus")
+    assert (result.ids, result.session.title) == (["text_abcd-1234"], None)
+
+
+def test_a_terminal_copy(load):
+    result = load(
+        "│ Welcome to Claude Code │\n│ cwd: /srv/shop   │\n\n"
+        "> Fix the   \n  cart\n\n⏺ Read(cart.py)\n  ⎿  Read 9 lines\n\n⏺ Done.\n  > quoted\n"
+    )
+    assert [message[1:] for message in result.said[1:]] == [
+        ("text", "Fix the\ncart"),
+        ("tool_call", "Read(cart.py)"),
+        ("tool_result", "Read 9 lines"),
+        ("text", "Done.\n> quoted"),
+    ]
+    assert result.session.working_dir == "/srv/shop"
+
+
+@pytest.mark.parametrize("text", ["Dear diary, oolong.", "Note: oolong\nUser: alone"])
+def test_text_without_markers_is_told_which_are_understood(load, text):
+    failure = load(text).failure
+    assert "User: and Assistant:" in failure and "oolong" not in failure
+
+
+def test_jsonl_without_json_is_text(load):
+    assert load("User: hi\nAssistant: hello", "log.jsonl").session.source == "text"
