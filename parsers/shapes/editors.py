@@ -1,5 +1,6 @@
 """Where editors of the VS Code family keep their data, and how they name files."""
 
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -25,11 +26,12 @@ def user_folder(home: Home, editor: str) -> Path:
 
 
 def user_folders(home: Home) -> list[Path]:
-    folders = [user_folder(home, editor) for editor in _EDITORS]
-    folders += [home.path / server / "data" / "User" for server in _EDITORS.values()]
+    """VS Code's, and those of the other editors that are installed."""
+    usual, *others = (user_folder(home, editor) for editor in _EDITORS)
+    others += [home.path / server / "data" / "User" for server in _EDITORS.values()]
     if home.env.get("VSCODE_PORTABLE"):
-        folders.append(home.folder("VSCODE_PORTABLE") / "user-data" / "User")
-    return folders
+        others.append(home.folder("VSCODE_PORTABLE") / "user-data" / "User")
+    return [usual, *filter(os.path.isdir, others)]
 
 
 def uri_path(uri: Any) -> str:

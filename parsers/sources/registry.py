@@ -1,12 +1,23 @@
 """Every source, a line each."""
 
-from parsers.sources import goose
-from parsers.sources.claude import source as claude
+from importlib import import_module
 
-SOURCES = {
-    source.name: source
-    for source in (
-        claude.SOURCE,
-        goose.SOURCE,
-    )
+from parsers.contract import Source
+
+_MODULES = (
+    "claude.source",
+    "goose",
+    "codex.source",
+    "gemini_cli.source",
+    "cursor.source",
+    "opencode.source",
+    "cline.source",
+    "copilot.source",
+    "pi",
+    "aider.source",
+)
+
+SOURCES: dict[str, Source] = {
+    module.SOURCE.name: module.SOURCE
+    for module in (import_module(f"parsers.sources.{name}") for name in _MODULES)
 }

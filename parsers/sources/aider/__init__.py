@@ -1,0 +1,1 @@
+"""Aider: the Markdown log that it appends to in each project."""

@@ -1,0 +1,126 @@
+"""Reads Aider's log, in which each launch is a session. It has no central folder to look in."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from xxhash import xxh3_64_hexdigest
+
+from parsers.contract import Home, Layout, Source, Unit
+from parsers.records import Message, Parsed, Problem, Session
+from parsers.shapes.messages import Tally, has_conversation, said
+from parsers.shapes.tags import split_tags
+from parsers.shapes.times import parse_time
+from parsers.shapes.tools import tool_call, tool_result
+from parsers.sources.aider.markdown import blocks
+
+_FILE_NAME = ".aider.chat.history.md"
+_LAUNCH = re.compile(
+    r"^# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)[ \t]*$", re.MULTILINE
+)
+_MODEL = re.compile(r"^(?:Main model|Models?): (\S+) with ", re.MULTILINE)
+_TOKENS = re.compile(
+    r"Tokens: (\d{1,9}(?:\.\d+)?)(k?) sent, (?:.{0,80}, )?(\d{1,9}(?:\.\d+)?)(k?) received"
+)
+_TOUCHED = re.compile(
+    r"Applied edit to (.+)|Added (?!\d+ lines? of output)(.+) to (?:the chat|read-only files)\.?"
+)
+_THINKING = re.compile(r"<(thinking-content-\w+)>")
+_ASKING = re.compile(r"/(?:ask|code|architect|context|help)\s+")
+# Other commands manage the chat, and say nothing to the model.
+_HOUSEKEEPING = re.compile(
+    r"/(?!(?:ask|code|architect|context|help|run|test|git|web)\s)[a-z-]+(?:\s|$)"
+)
+
+
+def _roots(home: Home) -> Iterator[Path]:
+    if (named := Path(home.env.get("AIDER_CHAT_HISTORY_FILE", "")).expanduser()).is_absolute():
+        yield named
+
+
+def _read(unit: Unit) -> Iterator[Parsed]:
+    with unit.open() as file:
+        text = re.sub(r"\r\n?", "\n", file.read().decode("utf-8-sig", errors="replace"))
+    before, *pieces = _LAUNCH.split(text)
+    if before.strip():
+        yield Problem(
+            str(unit.path), "skipped: the text that is under no `# aider chat started at` line"
+        )
+    folder = str(unit.path.parent) if unit.path.name == _FILE_NAME and unit.path.is_file() else None
+    for started, body in zip(pieces[::2], pieces[1::2], strict=True):
+        tally = Tally()
+        messages = _messages(body.split("\n"), tally)
+        if has_conversation(messages):
+            yield Session(
+                source="aider",
+                external_id=_identity(started, messages),
+                working_dir=folder,
+                created_at=parse_time(started, zone=None),
+                messages=messages,
+                metadata=tally.totals(),
+            )
+
+
+def _identity(started: str, messages: list[Message]) -> str:
+    """The launch's time, banner and first prompt: the same when the file grows or is moved."""
+    end = next(number for number, message in enumerate(messages) if message.kind != "context")
+    words = " ".join(message.content for message in messages[: end + 1]).split()
+    return f"{re.sub('[-: ]', '', started)}-{xxh3_64_hexdigest(' '.join(words).encode())[:8]}"
+
+
+def _messages(lines: list[str], tally: Tally) -> list[Message]:
+    messages: list[Message] = []
+    has_begun, question = False, None
+    for speaker, text in blocks(lines):
+        if speaker == "user":
+            # A question that is asked through a command is logged again without it.
+            if text not in ("<blank>", question):
+                is_housekeeping = _HOUSEKEEPING.match(text)
+                messages += said("user", "context" if is_housekeeping else "text", text, None, {})
+            has_begun, question = True, (asking := _ASKING.match(text)) and text[asking.end() :]
+        elif speaker == "model":
+            question, metadata = None, tally.reply(tally.model)
+            for tag, body in split_tags(text, set(_THINKING.findall(text))):
+                messages += said("assistant", "thinking" if tag else "text", body, None, metadata)
+        else:
+            if model := _MODEL.search(text):
+                tally.reply(model[1])
+            messages += (
+                _output(text, tally) if has_begun else said("system", "context", text, None, {})
+            )
+    return messages
+
+
+def _output(text: str, tally: Tally) -> Iterator[Message]:
+    rest = []
+    for line in text.split("\n"):
+        if tokens := _TOKENS.match(line):
+            tally.reply(None, _count(tokens[1], tokens[2]), _count(tokens[3], tokens[4]))
+        elif touched := _TOUCHED.fullmatch(line):
+            yield tool_call(
+                "edit" if touched[1] else "add", {"path": touched[1] or touched[2]}, None, None, {}
+            )
+        elif not line.startswith("Cost: "):
+            rest.append(line)
+    if output := "\n".join(rest).strip():
+        yield tool_result(output, None, None, {})
+
+
+def _count(number: str, thousands: str) -> int:
+    return round(float(number) * (1000 if thousands else 1))
+
+
+SOURCE = Source(
+    name="aider",
+    label="Aider",
+    roots=_roots,
+    layouts=(
+        Layout(
+            patterns=tuple(f"{'*/' * depth}{_FILE_NAME}" for depth in range(3)),
+            read=_read,
+            recognises_text=lambda head: bool(
+                _LAUNCH.match(re.sub("[\r\n]", "\n", head.lstrip()[:80]))
+            ),
+        ),
+    ),
+)

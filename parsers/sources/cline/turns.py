@@ -1,0 +1,163 @@
+"""Reads the API messages that Cline and Roo save, which wrap the person's words in tags."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from parsers.records import Message, present
+from parsers.shapes.anthropic import block_messages, result_text
+from parsers.shapes.json_text import as_dict, as_list, as_text, json_or_text
+from parsers.shapes.messages import Tally, said
+from parsers.shapes.tags import split_tags
+from parsers.shapes.times import parse_time
+from parsers.shapes.tools import plain_text, tool_call, tool_result
+
+Record = dict[str, Any]
+_TYPED = ("task", "user_message", "user_input", "feedback", "answer")
+_ATTACHED = ("file_content", "folder_content", "url_content")
+_INJECTED = ("environment_details", "explicit_instructions", "hook_context", "mode_notice")
+_NOTICES = (
+    "[TASK RESUMPTION]",
+    "[ERROR] You did not use a tool",
+    "# TODO LIST",
+    "# task_progress",
+    "# Todo List",
+)
+_RESULT_HEADING = re.compile(r"\[(\w+)[^\n]{0,2000}?\] Result:")
+# Tools whose argument is what the person reads as the answer.
+_SPOKEN = {
+    "attempt_completion": "result",
+    "plan_mode_respond": "response",
+    "ask_followup_question": "question",
+}
+# Before native tool calls, the model wrote these as XML in its text.
+_XML_TOOLS = frozenset(
+    {"execute_command", "read_file", "write_to_file", "replace_in_file", "apply_diff", "list_files"}
+    | {"search_files", "list_code_definition_names", "browser_action", "use_mcp_tool", "new_task"}
+    | {"access_mcp_resource", "insert_content", "search_and_replace", "switch_mode", "web_fetch"}
+    | {"codebase_search", "update_todo_list", "thinking", *_SPOKEN}
+)
+_XML_ARGUMENT = re.compile(r"<(\w{1,40})>")
+
+
+def read_turns(turns: Iterable[Any], tally: Tally) -> Iterator[Message]:
+    for turn in map(as_dict, turns):
+        time, ids = parse_time(turn.get("ts")), present(id=as_text(turn.get("id")))
+        content = turn.get("content")
+        blocks = [
+            b if isinstance(b, dict) else {"type": "text", "text": b}
+            for b in as_list(content) or [content]
+        ]
+        if turn.get("type") == "reasoning":
+            yield from said(
+                "assistant",
+                "thinking",
+                turn.get("text") or result_text(turn.get("summary")),
+                time,
+                ids,
+            )
+        elif turn.get("isSummary") or turn.get("isTruncationMarker"):
+            yield from said("system", "context", result_text(content), time, ids)
+        elif turn.get("role") == "user":
+            yield from _user_blocks(blocks, time, ids)
+        elif turn.get("role") == "assistant":
+            model, usage = as_dict(turn.get("modelInfo")), as_dict(turn.get("metrics"))
+            name = model.get("id") or model.get("modelId") or turn.get("model")
+            metadata = ids | tally.reply(name, usage.get("inputTokens"), usage.get("outputTokens"))
+            for block in blocks:
+                yield from _reply_block(block, time, metadata)
+
+
+def _user_blocks(blocks: list[Record], time: float | None, ids: Record) -> Iterator[Message]:
+    tool = ""
+    for block in blocks:
+        text = as_text(block.get("text")).strip()
+        if block.get("type") == "file":
+            yield from said(
+                "user",
+                "attachment",
+                result_text([block.get("path"), block.get("content")]),
+                time,
+                ids,
+            )
+        elif block.get("type") == "tool_result":
+            output = result_text(json_or_text(block.get("content")))
+            yield from _result(output, block.get("tool_use_id"), time, ids, block.get("is_error"))
+        elif text.startswith(_NOTICES) and "<user_message>" not in text:
+            yield Message("user", "context", text, time, dict(ids))
+        elif (heading := _RESULT_HEADING.match(text)) or (
+            tool and not text.startswith("<environment_details>")
+        ):
+            # An XML call's result is the text after its heading, and the blocks that follow.
+            tool = heading[1] if heading else tool
+            if output := text[heading.end() if heading else 0 :].strip():
+                yield from _result(output, None, time, {**ids, "tool_name": tool}, False)
+        else:
+            yield from _prompt(text, time, ids)
+
+
+def _prompt(text: str, time: float | None, ids: Record) -> Iterator[Message]:
+    pieces = list(split_tags(text, (*_TYPED, *_ATTACHED, *_INJECTED)))
+    is_wrapped = any(tag in _TYPED for tag, _ in pieces)
+    for tag, body in pieces:
+        if tag in _TYPED or not (tag or is_wrapped):
+            yield from said("user", "text", body, time, ids)
+        else:
+            yield from said(
+                "user", "attachment" if tag in _ATTACHED else "context", body, time, ids
+            )
+
+
+def _result(
+    output: str, call_id: Any, time: float | None, ids: Record, failed: Any
+) -> Iterator[Message]:
+    """The person's reply to a question or to a finished task arrives as that tool's result."""
+    is_reply = output.startswith(("<answer>", "<user_message>", "<feedback>", "The user "))
+    if is_reply and any(tag for tag, _ in split_tags(output, _TYPED)):
+        yield from _prompt(output, time, present(id=ids.get("id")))
+    elif output:
+        yield tool_result(output, call_id, time, ids, failed)
+
+
+def _reply_block(block: Record, time: float | None, metadata: Record) -> Iterator[Message]:
+    if block.get("type") == "tool_use":
+        yield from _call(
+            as_text(block.get("name")), block.get("input"), block.get("id"), time, metadata
+        )
+    elif block.get("type") == "reasoning":
+        yield from said("assistant", "thinking", block.get("text"), time, metadata)
+    elif block.get("type") != "text":
+        yield from block_messages("assistant", [block], time, metadata)
+    else:
+        for tag, body in split_tags(as_text(block.get("text")), _XML_TOOLS):
+            if tag in ("", "thinking"):
+                yield from said("assistant", "thinking" if tag else "text", body, time, metadata)
+            else:
+                names = set(_XML_ARGUMENT.findall(body)[:50]) - {"args", "file"}
+                arguments: dict[str, list[str]] = {}
+                for name, value in split_tags(body, names):
+                    if name:
+                        arguments.setdefault(name, []).append(value)
+                flat = {
+                    name: values[0] if len(values) == 1 else values
+                    for name, values in arguments.items()
+                }
+                yield from _call(tag, flat or body, None, time, metadata)
+
+
+def _call(
+    name: str, arguments: Any, call_id: Any, time: float | None, metadata: Record
+) -> Iterator[Message]:
+    fields = as_dict(arguments)
+    if name in _SPOKEN and (answer := plain_text(fields.get(_SPOKEN[name]))):
+        yield from said("assistant", "text", answer, time, metadata)
+        return
+    call = tool_call(name, arguments, call_id, time, metadata)
+    files = as_list(fields.get("files") or fields.get("path"))
+    if name.startswith("read_file") and files:
+        call.metadata["reads"] = [
+            path for file in files if (path := as_text(as_dict(file).get("path", file)))
+        ]
+    elif name == "editor" and "reads" in call.metadata:
+        call.metadata["edits"] = call.metadata.pop("reads")
+    yield call

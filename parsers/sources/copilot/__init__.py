@@ -1,0 +1,1 @@
+"""GitHub Copilot: the chats of VS Code, and the sessions of the CLI."""

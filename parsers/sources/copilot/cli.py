@@ -1,0 +1,127 @@
+"""Reads the event log of a Copilot CLI session, in which its subagents write too."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from parsers.contract import Unit
+from parsers.reading import newer_format
+from parsers.records import Kind, Message, Parsed, Session, present
+from parsers.shapes.json_lines import json_objects
+from parsers.shapes.json_text import as_dict, as_list, as_text, json_or_text
+from parsers.shapes.messages import Tally, said, token_sum
+from parsers.shapes.shell import resume_command
+from parsers.shapes.sidecars import sidecar_text
+from parsers.shapes.times import parse_time
+from parsers.shapes.tools import tool_call, tool_result
+
+_MAIN = ""
+_BOOKKEEPING = ("session.", "system.", "hook.", "assistant.turn_")
+# A top-level YAML value, with the indented lines that continue it.
+_YAML_FIELD = re.compile(r"^(name|summary):(.*(?:\n+[ \t].*)*)", re.MULTILINE)
+
+
+@dataclass
+class _Thread:
+    messages: list[Message] = field(default_factory=list)
+    tally: Tally = field(default_factory=Tally)
+    calls: set[str] = field(default_factory=set)
+
+
+def is_start(record: dict[str, Any]) -> bool:
+    return record.get("type") == "session.start" and "data" in record
+
+
+def workspace_file(events: Path) -> list[Path]:
+    return [events.with_name("workspace.yaml")] if events.name == "events.jsonl" else []
+
+
+def read(unit: Unit) -> Iterator[Parsed]:
+    threads: defaultdict[str, _Thread] = defaultdict(_Thread)
+    start: dict[str, Any] = {}
+    unknown, tokens_read = set(), 0
+    with unit.open() as file:
+        lines = json_objects(file, str(unit.path))
+        for event in lines:
+            kind, data = as_text(event.get("type")), as_dict(event.get("data"))
+            if is_start(event):
+                start = start or data
+            elif kind == "session.shutdown":
+                metrics = map(as_dict, as_dict(data.get("modelMetrics")).values())
+                tokens_read = token_sum(
+                    *(as_dict(m.get("usage")).get("inputTokens") for m in metrics)
+                )
+            elif not kind.startswith(_BOOKKEEPING):
+                unknown.add(kind)
+            agent = as_text(event.get("agentId") or data.get("parentToolCallId"))
+            threads[agent].messages += _messages(event, threads[agent], is_subagent=bool(agent))
+    yield from lines.problems
+    if unknown and not any(thread.messages for thread in threads.values()):
+        yield newer_format(unit.path, unknown)
+    path, context = unit.path, as_dict(start.get("context"))
+    own_id = as_text(start.get("sessionId")) or (
+        path.parent.name if workspace_file(path) else path.stem
+    )
+    folder = as_text(context.get("cwd"))
+    # Only the last event of a run says how much was read.
+    threads[_MAIN].tally.reply(None, tokens_read)
+    for agent, thread in threads.items():
+        if thread.messages:
+            yield Session(
+                source="copilot",
+                external_id=f"{own_id}_{agent}" if agent else own_id,
+                title=None if agent else _title(path),
+                working_dir=folder or None,
+                created_at=None if agent else parse_time(start.get("startTime")),
+                parent_id=f"copilot_{own_id}" if agent else None,
+                resume=resume_command("copilot", "--resume", own_id, folder=folder),
+                messages=thread.messages,
+                metadata={
+                    **thread.tally.totals(),
+                    "branch": as_text(context.get("branch")),
+                    "entrypoint": "cli",
+                },
+            )
+
+
+def _messages(event: dict[str, Any], thread: _Thread, is_subagent: bool) -> Iterator[Message]:
+    data, time = as_dict(event.get("data")), parse_time(event.get("timestamp"))
+    ids = present(id=as_text(event.get("id")), parent_id=as_text(event.get("parentId")))
+    call_id = as_text(data.get("toolCallId"))
+    match event.get("type"):
+        case "user.message":
+            # A source is named when a skill, a hook or the parent agent is speaking.
+            is_injected = data.get("source") not in (None, "user") and not is_subagent
+            kind: Kind = "context" if is_injected else "text"
+            yield from said("user", kind, data.get("content"), time, ids)
+        case "assistant.message":
+            metadata = ids | thread.tally.reply(data.get("model"), 0, data.get("outputTokens"))
+            yield from said("assistant", "thinking", data.get("reasoningText"), time, metadata)
+            yield from said("assistant", "text", data.get("content"), time, metadata)
+            for call in map(as_dict, as_list(data.get("toolRequests"))):
+                thread.calls.add(call_id := as_text(call.get("toolCallId")))
+                yield tool_call(call.get("name"), call.get("arguments"), call_id, time, metadata)
+        case "session.model_change":
+            thread.tally.reply(data.get("newModel"))
+        case "tool.execution_start" if call_id not in thread.calls:
+            yield tool_call(data.get("toolName"), data.get("arguments"), call_id, time, ids)
+        case "tool.execution_complete":
+            text = as_dict(data.get("result")).get("content") or as_dict(data.get("error")).get(
+                "message"
+            )
+            yield tool_result(as_text(text), call_id, time, ids, data.get("success") is False)
+        case "session.compaction_complete":
+            yield from said("system", "context", data.get("summaryContent"), time, ids)
+
+
+def _title(events: Path) -> str | None:
+    fields = dict(_YAML_FIELD.findall("".join(map(sidecar_text, workspace_file(events)))))
+    text = " ".join((fields.get("name", "").strip() or fields.get("summary", "")).split())
+    if text.startswith("'"):
+        return text[1:-1].replace("''", "'") or None
+    if text.startswith('"'):
+        return as_text(next(iter(as_list(json_or_text(f"[{text}]"))), text[1:-1])) or None
+    return None if text in ("null", "~") else re.sub(r"^[|>][-+\d]* ", "", text) or None

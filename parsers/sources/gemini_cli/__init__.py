@@ -1,0 +1,1 @@
+"""The chat recordings of Gemini CLI."""

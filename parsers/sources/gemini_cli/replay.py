@@ -1,0 +1,98 @@
+"""Replays a recording into what the person saw.
+
+Gemini CLI's own replay gives the model's context, which compression shortens and rewords. Here
+the first full wording stays, and a rewritten history adds only its recap.
+"""
+
+from typing import Any
+
+from parsers.shapes.json_text import as_dict, as_list, as_text
+from parsers.shapes.times import parse_time
+
+Record = dict[str, Any]
+# A compressed history is written in one go, straight after its recap.
+_REWRITE_SECONDS = 0.25
+
+
+def parts_of(content: Any) -> list[Record]:
+    parts = content if isinstance(content, list) else [content]
+    return [{"text": part} if isinstance(part, str) else as_dict(part) for part in parts]
+
+
+def text_of(content: Any) -> str:
+    return "".join(
+        as_text(p.get("text")) for p in parts_of(content) if not p.get("thought")
+    ).strip()
+
+
+class Replay:
+    def __init__(self) -> None:
+        self.header: Record = {}
+        self.records: dict[str, Record] = {}
+        self.rewound: set[str] = set()
+        self.injected: set[str] = set()
+        self._standing: dict[str, None] = {}
+        self._by_wording: dict[tuple[str, str], str] = {}
+        self._originals: dict[str, str] = {}
+        self._recap_time: float | None = None
+
+    def take(self, line: Record) -> None:
+        if "$rewindTo" in line:
+            self._rewind(as_text(line["$rewindTo"]))
+        elif "$patch" in line:
+            self._recap_time = None
+            patch = as_dict(line["$patch"])
+            for update in (patch, *as_list(patch.get("updates"))):
+                self._fill_in(as_dict(update))
+        elif "id" in line:
+            self._add(line, is_rewrite=False)
+        else:
+            fields = as_dict(line.get("$set", line))
+            self.header |= fields
+            is_rewrite = bool(self._by_wording)
+            for record in map(as_dict, as_list(fields.get("messages"))):
+                if str(record.get("id")) in self.records:
+                    self._fill_in(record)
+                else:
+                    self._add(record, is_rewrite)
+            self._recap_time = None
+
+    def _add(self, record: Record, is_rewrite: bool) -> None:
+        own_id = str(record.get("id") or f"#{len(self.records)}")
+        if own_id in self._originals:
+            return
+        kind, text = wording = as_text(record.get("type")), text_of(record.get("content"))
+        if own_id not in self.records:
+            time = parse_time(record.get("timestamp"))
+            if kind == "user" and text.startswith(("<scratchpad>", "<state_snapshot>")):
+                self._recap_time, is_rewrite = time, True
+            elif time and self._recap_time and abs(time - self._recap_time) < _REWRITE_SECONDS:
+                is_rewrite = True
+            if is_rewrite and text and wording in self._by_wording:
+                self._originals[own_id] = self._by_wording[wording]
+                return
+            if is_rewrite:
+                self.injected.add(own_id)
+            self._standing[own_id] = None
+        self.records[own_id] = record
+        self._by_wording[wording] = own_id
+
+    def _rewind(self, target: str) -> None:
+        target = self._originals.get(target, target)
+        while self._standing:
+            last, _ = self._standing.popitem()
+            self.rewound.add(last)
+            if last == target:
+                break
+
+    def _fill_in(self, update: Record) -> None:
+        if (record := self.records.get(str(update.get("id")))) is None:
+            return
+        if len(text_of(update.get("content"))) > len(text_of(record.get("content"))):
+            record["content"] = update["content"]
+        results = {
+            as_text(c.get("id")): c.get("result")
+            for c in map(as_dict, as_list(update.get("toolCalls")))
+        }
+        for call in map(as_dict, as_list(record.get("toolCalls"))):
+            call["result"] = call.get("result") or results.get(as_text(call.get("id")))

@@ -1,0 +1,1 @@
+"""OpenCode: its databases, and the JSON files that came before them."""
