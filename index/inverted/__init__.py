@@ -1,0 +1,1 @@
+"""The Whoosh index: which messages hold a word, and where."""

@@ -1,0 +1,51 @@
+"""Operations on runs of values within an array."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def offsets(sizes: Array) -> Array:
+    """Where each run starts, then where the last one ends."""
+    result = np.zeros(len(sizes) + 1, np.int64)
+    sizes.cumsum(dtype=np.int64, out=result[1:])
+    return result
+
+
+def ranges(starts: Array, sizes: Array) -> Array:
+    """`range(start, start + size)` for each pair, joined."""
+    bounds = offsets(sizes)
+    result: Array = (starts - bounds[:-1]).repeat(sizes)
+    result += np.arange(bounds[-1])
+    return result
+
+
+def run_starts(values: Array) -> Array:
+    """The positions at which a value differs from the one before."""
+    differs = np.empty(len(values), bool)
+    differs[:1] = True
+    np.not_equal(values[1:], values[:-1], out=differs[1:])
+    return differs.nonzero()[0]
+
+
+def run_sizes(starts: Array, total: int) -> Array:
+    sizes = np.empty(len(starts), np.int64)
+    np.subtract(starts[1:], starts[:-1], out=sizes[:-1])
+    sizes[-1:] = total - starts[-1:]
+    return sizes
+
+
+def is_among(values: Array, ordered: Array) -> Array:
+    """`np.isin` for a sorted second argument, without its set-up cost."""
+    if not len(ordered):
+        return np.zeros(len(values), bool)
+    result: Array = ordered.take(ordered.searchsorted(values), mode="clip") == values
+    return result
+
+
+def narrowed(values: Array) -> Array:
+    """Non-negative integers in the smallest type that holds them."""
+    return values.astype(np.min_scalar_type(int(values.max(initial=0))), copy=False)

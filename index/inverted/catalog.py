@@ -1,0 +1,146 @@
+"""The index folder: which segments make up its latest generation, and committing the next."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from index.data_folder import DataFolder
+from index.errors import IndexDamaged
+from index.inverted.arrays import Array
+from index.inverted.codec import ArraySegment, latest_generation, read_contents, write_contents
+from index.inverted.segment import SegmentArrays, checksum_of, map_segment, write_segment
+
+
+class OpenSegment(NamedTuple):
+    entry: ArraySegment
+    arrays: SegmentArrays
+
+    @property
+    def live_blocks(self) -> Array:
+        return self.entry.live_blocks(self.arrays)
+
+
+class Catalog:
+    def __init__(self, data: DataFolder) -> None:
+        self._data, self._folder = data, data.index
+        self._staging = data.index / ".staging"
+        self._mapped: dict[str, tuple[tuple[int, int], SegmentArrays]] = {}
+
+    def generation(self) -> int:
+        return latest_generation(self._folder)
+
+    def read(self) -> tuple[int, list[OpenSegment]]:
+        """The latest generation. Never waits for a writer."""
+        while True:
+            generation = self.generation()
+            try:
+                entries = read_contents(self._folder, generation) if generation >= 0 else []
+                segments = [OpenSegment(entry, self._open(entry)) for entry in entries]
+            except Exception as error:  # A damaged pickle can raise anything.
+                if generation == self.generation():
+                    raise IndexDamaged(
+                        "The index is damaged and is being rebuilt. Try again in a moment."
+                    ) from error
+            else:
+                self._mapped = {entry.file_name: self._mapped[entry.file_name] for entry in entries}
+                return generation, segments
+
+    def is_untouched(self) -> bool:
+        """Whether the mapped files are as they were. Reading one that was cut would be fatal."""
+        try:
+            return all(
+                _stamp(f"{self._folder}/{name}") == stamp
+                for name, (stamp, _) in self._mapped.items()
+            )
+        except OSError:
+            return False
+
+    def close(self) -> None:
+        self._mapped = {}
+
+    def _open(self, entry: ArraySegment, verify: bool = False) -> SegmentArrays:
+        path = self._folder / entry.file_name
+        stamp = _stamp(path)
+        if verify or stamp != self._mapped.get(entry.file_name, (None,))[0]:
+            suspect = verify or stamp != (entry.size, entry.modified_ns)
+            if suspect and checksum_of(path) != entry.checksum:
+                raise ValueError(f"{path} is not as it was written")
+            self._mapped[entry.file_name] = stamp, map_segment(path)
+        return self._mapped[entry.file_name][1]
+
+    @contextmanager
+    def staged(self, arrays: SegmentArrays) -> Iterator[OpenSegment]:
+        """A segment written aside, where no commit removes it, until `commit` takes it in."""
+        entry = ArraySegment(arrays)
+        path = self._staging / entry.file_name
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        self._staging.mkdir(mode=0o700, exist_ok=True)
+        try:
+            entry.checksum = write_segment(arrays, path)
+            entry.size, entry.modified_ns = _stamp(path)
+            yield OpenSegment(entry, arrays)
+        finally:
+            path.unlink(missing_ok=True)
+
+    def is_staged(self, segment: OpenSegment) -> bool:
+        return (self._staging / segment.entry.file_name).exists()
+
+    # The rest is for the holder of the commit lock.
+
+    def salvage(self, verify: bool = False) -> tuple[list[OpenSegment], bool]:
+        """The sound segments of the latest generation, and whether they are all of it."""
+        try:
+            entries = read_contents(self._folder, self.generation())
+        except Exception:
+            return [], False
+        segments = []
+        for entry in entries:
+            with suppress(Exception):
+                segments.append(OpenSegment(entry, self._open(entry, verify)))
+        return segments, len(segments) == len(entries)
+
+    def commit(self, segments: list[OpenSegment]) -> None:
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        entries = [entry for entry, _ in segments if entry.doc_count()]
+        names = {entry.file_name for entry in entries}
+        for name in names:
+            if not (self._folder / name).exists():
+                (self._staging / name).rename(self._folder / name)
+        self._mapped = {name: mapped for name, mapped in self._mapped.items() if name in names}
+        # A new index starts from the clock, so that no reader takes it for the one it replaces.
+        latest = self.generation()
+        write_contents(
+            self._folder, latest + 1 if latest >= 0 else time.time_ns() // 10**6 % 2**30, entries
+        )
+
+    def sweep(self, older_than: float) -> None:
+        """Removes what killed writers left in staging, and indexes of other versions."""
+        for path in self._staging.glob("*"):
+            with suppress(OSError):
+                if path.stat().st_mtime <= time.time() - older_than:
+                    path.unlink()
+        for folder in self._data.path.glob("index-*"):
+            if folder != self._folder and folder.name.removeprefix("index-").isdigit():
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+def delete_blocks(segments: list[OpenSegment], block_ids: Array | list[int]) -> None:
+    if len(block_ids):
+        for entry, arrays in segments:
+            entry.delete_blocks(arrays, np.isin(arrays.block_ids, block_ids))
+
+
+def live_block_ids(segments: list[OpenSegment]) -> Array:
+    ids = [segment.arrays.block_ids[segment.live_blocks] for segment in segments]
+    return np.concatenate([np.zeros(0, np.int64), *ids])
+
+
+def _stamp(path: Path | str) -> tuple[int, int]:
+    status = os.stat(path)
+    return status.st_size, status.st_mtime_ns

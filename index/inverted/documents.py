@@ -1,0 +1,42 @@
+"""What the index records about a message, beside its words."""
+
+from typing import NamedTuple, get_args
+
+from xxhash import xxh3_64_intdigest
+
+from parsers.records import Kind, Message, Role
+
+KINDS: tuple[Kind, ...] = get_args(Kind)
+ROLES: tuple[Role, ...] = get_args(Role)
+# A category is a kind and a role in one byte.
+CATEGORIES = {
+    (kind, role): number for number, (kind, role) in enumerate((k, r) for k in KINDS for r in ROLES)
+}
+TITLE = len(CATEGORIES)
+# A session's title is a block of its own, before its first message.
+TITLE_INDEX = -1
+# Marks a message that is stored and never searched.
+UNSEARCHED = "unsearched"
+
+
+class Block(NamedTuple):
+    """Consecutive messages of one session. Its id is a hash of all of that, so it never changes."""
+
+    id: int
+    session: int
+    first: int
+    messages: list[Message]
+
+
+def searched_text(message: Message) -> bytes:
+    return b"" if UNSEARCHED in message.metadata else message.content.encode()
+
+
+def identity(message: Message) -> int:
+    """The same for a message and its copies in forks; 0 when it has no id to tell by."""
+    own_id = message.metadata.get("copy_of") or message.metadata.get("id")
+    if not own_id:
+        return 0
+    # Ids such as "m1" recur in unrelated sessions; a UUID does not.
+    time = message.timestamp if len(str(own_id)) < 32 else None
+    return xxh3_64_intdigest(f"{own_id}{time}{message.content[:200]}".encode())

@@ -1,0 +1,95 @@
+"""A segment's arrays, and the one file that holds them."""
+
+import mmap
+import os
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from xxhash import xxh3_64
+
+from index.inverted.arrays import Array
+
+_HEADER_BYTES = 1024
+_ALIGNMENT = 8
+# Counts take a byte. This value says that the true count is among the `large_counts`.
+LARGE_COUNT = 255
+
+
+@dataclass(frozen=True, slots=True)
+class SegmentArrays:
+    """A document is a message. A block's messages are consecutive documents."""
+
+    # For each block of the store.
+    block_ids: Array
+    block_sessions: Array
+    block_firsts: Array
+    block_sizes: Array
+    # For each document.
+    lengths: Array
+    categories: Array
+    times: Array
+    identities: Array
+    # For each term, in order; the two `starts` have one more value, where the last term ends.
+    terms: Array
+    posting_starts: Array
+    position_starts: Array
+    # For each term and each document that holds it.
+    docs: Array
+    counts: Array
+    large_postings: Array
+    large_counts: Array
+    # For each occurrence.
+    positions: Array
+
+    def exact_counts(self, start: int, end: int) -> Array:
+        counts = self.counts[start:end].astype(np.int64)
+        first, last = self.large_postings.searchsorted((start, end))
+        if first < last:
+            counts[self.large_postings[first:last] - start] = self.large_counts[first:last]
+        return counts
+
+
+BLOCK_COLUMNS = ("block_ids", "block_sessions", "block_firsts", "block_sizes")
+DOC_COLUMNS = ("lengths", "categories", "times", "identities")
+
+
+def write_segment(arrays: SegmentArrays, path: Path) -> int:
+    """Returns the file's checksum."""
+    columns: list[Array] = [getattr(arrays, field.name) for field in fields(arrays)]
+    header = msgspec.json.encode([(column.dtype.str, len(column)) for column in columns])
+    pieces: list[bytes | memoryview] = [header.ljust(_HEADER_BYTES)]
+    for column in columns:
+        pieces += [
+            np.ascontiguousarray(column).view(np.uint8).data,
+            bytes(-column.nbytes % _ALIGNMENT),
+        ]
+    checksum = xxh3_64()
+    with path.open("wb") as file:
+        for piece in pieces:
+            file.write(piece)
+            checksum.update(piece)
+        file.flush()
+        os.fsync(file.fileno())
+    return checksum.intdigest()
+
+
+def checksum_of(path: Path) -> int:
+    checksum = xxh3_64()
+    with path.open("rb", buffering=0) as file:
+        while data := file.read(1 << 18):
+            checksum.update(data)
+    return checksum.intdigest()
+
+
+def map_segment(path: Path) -> SegmentArrays:
+    """The file stays mapped for as long as any of its arrays is in use. Raises ValueError."""
+    with path.open("rb") as file:
+        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    columns, offset = [], _HEADER_BYTES
+    for dtype, size in msgspec.json.decode(data[:_HEADER_BYTES], type=list[tuple[str, int]]):
+        column = np.frombuffer(data, dtype, size, offset)
+        columns.append(column)
+        offset += column.nbytes + -column.nbytes % _ALIGNMENT
+    return SegmentArrays(*columns)

@@ -1,0 +1,1 @@
+"""The user's data: sessions and their messages, in SQLite."""

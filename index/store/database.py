@@ -1,0 +1,116 @@
+"""Opens the store, at this release's format or not at all."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import msgspec
+from xxhash import xxh3_64_intdigest
+
+from index.data_folder import DataFolder
+from index.errors import StoreUnusable
+from index.folders import matches_glob
+from index.store.schema import MIGRATIONS
+
+Store = sqlite3.Connection
+Fact = TypeVar("Fact")
+
+
+def open_store(data: DataFolder) -> Store:
+    """A connection for one thread at a time."""
+    with explained(data):
+        data.create()
+        if not data.store.exists():
+            data.store.touch(mode=0o600)
+        store = sqlite3.connect(
+            data.store, timeout=30, isolation_level=None, check_same_thread=False
+        )
+        try:
+            if _version(store, data) < len(MIGRATIONS):
+                _migrate(store, data)
+            # Freed pages are zeroed, so that what is erased leaves no trace in the file.
+            store.executescript(
+                "PRAGMA secure_delete = ON; PRAGMA synchronous = FULL;"
+                "PRAGMA journal_size_limit = 4000000; PRAGMA temp_store = MEMORY"
+            )
+        except BaseException:
+            store.close()
+            raise
+    store.create_function("matches_glob", 2, matches_glob, deterministic=True)
+    return store
+
+
+def _version(store: Store, data: DataFolder) -> int:
+    version, tables = store.execute(
+        "SELECT user_version, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version"
+    ).fetchone()
+    if version > len(MIGRATIONS):
+        raise StoreUnusable(
+            f"{data.store} was written by a newer release (format {version}; this one reads up to "
+            f"{len(MIGRATIONS)}). It was left untouched. Upgrade chat-history-mcp."
+        )
+    if version <= 0 and tables:
+        raise sqlite3.DatabaseError("it has no format version")
+    return int(version)
+
+
+def _migrate(store: Store, data: DataFolder) -> None:
+    with data.lock("commit"):
+        version = _version(store, data)
+        store.execute("PRAGMA journal_mode = WAL")
+        for number, script in enumerate(MIGRATIONS[version:], version + 1):
+            store.executescript(
+                f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT"
+            )
+
+
+@contextmanager
+def explained(data: DataFolder) -> Iterator[None]:
+    """Turns a failure of the store or its disk into what to do about it."""
+    try:
+        yield
+    except (sqlite3.OperationalError, OSError) as error:
+        raise StoreUnusable(
+            f"Cannot use {data.path}: {error}. Nothing stored was lost. Check its free space and "
+            "permissions, then try again."
+        ) from error
+    except sqlite3.DatabaseError as error:
+        if type(error) is not sqlite3.DatabaseError:
+            raise
+        raise StoreUnusable(
+            f"The store {data.store} is damaged ({error}). It was left untouched. Restore it from "
+            "a backup, or move it aside to start again from the sources."
+        ) from error
+
+
+@contextmanager
+def transaction(store: Store, mode: str = "IMMEDIATE") -> Iterator[None]:
+    store.execute(f"BEGIN {mode}")
+    try:
+        yield
+        store.execute("COMMIT")
+    finally:
+        if store.in_transaction:
+            store.execute("ROLLBACK")
+
+
+def key_of(data: bytes) -> int:
+    """Keys are hashes, so that processes need not agree on numbers."""
+    return xxh3_64_intdigest(data) >> 1
+
+
+def fact(store: Store, name: str, shape: type[Fact]) -> Fact | None:
+    row = store.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
+    return msgspec.json.decode(row[0], type=shape) if row else None
+
+
+def set_fact(store: Store, name: str, value: Any) -> None:
+    if value is None:
+        store.execute("DELETE FROM facts WHERE name = ?", (name,))
+    else:
+        store.execute("REPLACE INTO facts VALUES (?, ?)", (name, as_json(value)))
+
+
+def as_json(value: Any) -> str:
+    return msgspec.json.encode(value).decode()

@@ -1,0 +1,12 @@
+"""The names of the single values that the store keeps."""
+
+# The share of a long pass that is done. It stays if the pass is cut short.
+SHARE_DONE = "share done"
+# Text has left the store and may still be in the index files: "sessions" or "secrets".
+ERASURE_PENDING = "erasure pending"
+# Folders that `import --watch` follows.
+WATCHED_FOLDERS = "watched folders"
+# The last number given to a saved session, so that no id is used twice.
+SAVED_COUNTER = "saved counter"
+# Sources that have files and have never given a session.
+SILENT_SOURCES = "silent sources"

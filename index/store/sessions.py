@@ -1,0 +1,112 @@
+"""A session's row, and writing a new revision of it."""
+
+from typing import Any, Literal
+
+import msgspec
+
+from index.inverted.documents import Block
+from index.store.database import Store, key_of
+
+State = Literal["live", "archived", "withdrawn"]
+
+
+class SessionRow(msgspec.Struct, gc=False):
+    key: int
+    id: str
+    external_id: str
+    source: str
+    title: str | None = None
+    opening: str = ""
+    working_dir: str | None = None
+    folder: str | None = None
+    created_at: float = 0
+    updated_at: float = 0
+    message_count: int = 0
+    size: int = 0
+    state: State = "live"
+    parent_id: str | None = None
+    resume: str | None = None
+    metadata: str = "{}"
+    incarnation: str = ""
+    redactor: int = 0
+    revision: int = 0
+    ledger: bytes = b""
+
+    @property
+    def name(self) -> str:
+        return self.opening if self.title is None else self.title
+
+    def details(self) -> dict[str, Any]:
+        return msgspec.json.decode(self.metadata, type=dict)
+
+
+class Revision(msgspec.Struct):
+    """What a write changes. It holds only while the stored revision is still `base`."""
+
+    row: SessionRow
+    base: int
+    added: list[tuple[Block, bytes]]
+    dropped: list[int]
+    touched: dict[str, bool]
+    # Whether anything that a reader can see is different.
+    is_change: bool
+
+
+COLUMNS = ", ".join(SessionRow.__struct_fields__)
+_UPSERT = (
+    f"INSERT INTO sessions ({COLUMNS}) VALUES ({', '.join('?' * len(SessionRow.__struct_fields__))})"
+    " ON CONFLICT (key) DO UPDATE SET "
+    + ", ".join(f"{name} = excluded.{name}" for name in SessionRow.__struct_fields__[2:])
+)
+
+
+def session_key(session_id: str) -> int:
+    return key_of(session_id.encode(errors="replace"))
+
+
+def select_rows(store: Store, condition: str, *values: Any) -> list[SessionRow]:
+    rows = store.execute(f"SELECT {COLUMNS} FROM sessions WHERE {condition}", values)
+    return [SessionRow(*row) for row in rows]
+
+
+def row_with_id(store: Store, session_id: str) -> SessionRow | None:
+    return next(iter(select_rows(store, "id = ?", session_id)), None)
+
+
+def forgotten_incarnation(store: Store, session_id: str | None) -> str | None:
+    """None when the session is not forgotten."""
+    row = store.execute("SELECT incarnation FROM forgotten WHERE id = ?", (session_id,)).fetchone()
+    return row[0] if row else None
+
+
+def still_holds(store: Store, revision: Revision) -> bool:
+    stored, forgotten = store.execute(
+        "SELECT (SELECT revision FROM sessions WHERE key = ?),"
+        " (SELECT count(*) FROM forgotten WHERE id = ?)",
+        (revision.row.key, revision.row.id),
+    ).fetchone()
+    return (stored or 0) == revision.base and not forgotten
+
+
+def write_revision(store: Store, revision: Revision) -> None:
+    key = revision.row.key
+    store.execute(_UPSERT, msgspec.structs.astuple(revision.row))
+    store.executemany(
+        "DELETE FROM blocks WHERE id = ?", [(block_id,) for block_id in revision.dropped]
+    )
+    store.executemany(
+        "INSERT INTO blocks VALUES (?, ?, ?, ?, ?)",
+        [(block.id, key, block.first, len(block.messages), data) for block, data in revision.added],
+    )
+    store.executemany(
+        "INSERT INTO touched_files VALUES (?, ?, ?)"
+        " ON CONFLICT DO UPDATE SET edited = max(edited, excluded.edited)",
+        [(key, path, edited) for path, edited in revision.touched.items()],
+    )
+
+
+def erase_session(store: Store, row: SessionRow) -> None:
+    for table in ("blocks", "touched_files"):
+        store.execute(f"DELETE FROM {table} WHERE session = ?", (row.key,))
+    store.execute("DELETE FROM titles WHERE session_id = ?", (row.id,))
+    store.execute("DELETE FROM sessions WHERE key = ?", (row.key,))

@@ -1,0 +1,105 @@
+"""What has been read from the sources, and which sessions each unit holds."""
+
+import os
+from collections.abc import Iterable
+
+import msgspec
+
+from index.store.database import Store, as_json, key_of
+from index.store.sessions import State
+from parsers.records import Problem
+
+_MAX_PROBLEMS = 50
+# Ends the fingerprint of a unit that holds a session which the settings keep out.
+WITHHELD = " withheld:"
+
+
+class UnitRow(msgspec.Struct):
+    """An empty fingerprint means that the unit must be read again."""
+
+    source: str
+    path: str
+    key: str = ""
+    fingerprint: str = ""
+    problems: list[Problem] = []
+    bookmark: bytes | None = None
+    # Large enough that it should have given a message.
+    has_content: bool = False
+
+    @property
+    def id(self) -> int:
+        return key_of(os.fsencode(f"{self.source}\0{self.path}\0{self.key}"))
+
+
+def write_unit(store: Store, unit: UnitRow) -> None:
+    problems = sorted(unit.problems, key=lambda problem: not problem.failed)[:_MAX_PROBLEMS]
+    failed = any(problem.failed for problem in problems)
+    store.execute(
+        "REPLACE INTO units VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (
+            unit.id,
+            unit.source,
+            os.fsencode(unit.path),
+            unit.key,
+            unit.fingerprint,
+            unit.has_content,
+            failed,
+            as_json(problems),
+            unit.bookmark,
+        ),
+    )
+
+
+def stored_bookmark(store: Store, unit: UnitRow, versions: str) -> bytes | None:
+    """The bookmark, if the same versions of the parser and the redactor made it."""
+    row = store.execute(
+        "SELECT fingerprint, bookmark FROM units WHERE id = ?", (unit.id,)
+    ).fetchone()
+    return row[1] if row and row[0].startswith(versions) else None
+
+
+def hold(store: Store, holdings: Iterable[tuple[int, int]]) -> None:
+    """Records (unit, session) pairs."""
+    store.executemany("INSERT OR IGNORE INTO holdings VALUES (?, ?)", holdings)
+
+
+def release(store: Store, unit: int, state: State, still_held: Iterable[int] = ()) -> None:
+    """Gives `state` to the sessions that the unit no longer holds, unless another does."""
+    held = {key for (key,) in store.execute("SELECT session FROM holdings WHERE unit = ?", (unit,))}
+    for key in held.difference(still_held):
+        store.execute("DELETE FROM holdings WHERE unit = ? AND session = ?", (unit, key))
+        store.execute(
+            "UPDATE sessions SET state = ?, revision = revision + 1 WHERE key = ?"
+            " AND NOT EXISTS (SELECT 1 FROM holdings WHERE session = key)",
+            (state, key),
+        )
+
+
+def remove_unit(store: Store, unit: UnitRow, state: State) -> None:
+    release(store, unit.id, state)
+    store.execute("DELETE FROM units WHERE id = ?", (unit.id,))
+
+
+def problems(store: Store, condition: str = "problems != '[]'") -> list[tuple[str, Problem]]:
+    """Each recorded problem, with its source."""
+    rows = store.execute(f"SELECT source, problems FROM units WHERE {condition}").fetchall()
+    return [
+        (source, problem)
+        for source, text in rows
+        for problem in msgspec.json.decode(text, type=list[Problem])
+    ]
+
+
+def failed_sources(store: Store) -> list[str]:
+    return [source for (source,) in store.execute("SELECT DISTINCT source FROM units WHERE failed")]
+
+
+def silent_sources(store: Store) -> list[str]:
+    """Sources that have files and have never given a session."""
+    rows = store.execute(
+        "SELECT source FROM units WHERE has_content GROUP BY source"
+        " HAVING NOT max(failed) AND NOT max(EXISTS (SELECT 1 FROM holdings WHERE unit = id))"
+        " AND NOT max(instr(fingerprint, ?))",
+        (WITHHELD,),
+    )
+    return [source for (source,) in rows]
