@@ -23,11 +23,11 @@ class Finder:
             for pattern in layout.patterns
         ]
 
-    def files(self) -> Iterator[tuple[int, str] | Problem]:
+    def files(self, below: Path | None = None) -> Iterator[tuple[int, str] | Problem]:
         """Each history file's path, with the number of its layout."""
         if os.path.isfile(self.root):  # noqa: PTH113 - never raises
             yield self._root_layout(), str(self.root)
-        pending = [(str(self.root), self._start)]
+        pending = [(str(below or self.root), self._follow(below)[1] if below else self._start)]
         while pending:
             folder, states = pending.pop()
             try:
@@ -55,12 +55,16 @@ class Finder:
         """The number of the layout that `files` would give this path."""
         if path == self.root and path.is_file():
             return self._root_layout()
+        return self._follow(path)[0]
+
+    def _follow(self, path: Path) -> tuple[int | None, list[_State]]:
         layout, states = None, self._start
-        for name in path.relative_to(self.root).parts:
+        within = path.relative_to(self.root)
+        if path.resolve() != self.root.resolve() / within:
+            return None, []
+        for name in within.parts:
             layout, states = _step(states, name)
-        if layout is None or path.resolve() != self.root.resolve() / path.relative_to(self.root):
-            return None
-        return layout
+        return layout, states
 
     def _root_layout(self) -> int:
         """A root that is a file has the layout of its name, else the source's first."""

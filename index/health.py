@@ -1,0 +1,38 @@
+"""What a reply must admit: that indexing is not done, or that a source gave nothing."""
+
+from index.results import cut
+from index.settings import Settings
+from index.sight import Scope, source_list
+from index.source_names import source_label
+from index.store import units
+from index.store.database import Store, fact
+from index.store.facts import SHARE_DONE, SILENT_SOURCES
+from parsers.sources.registry import SOURCES
+
+
+def health_notice(
+    store: Store, settings: Settings, scope: Scope, is_settled: bool, failure: str | None
+) -> str | None:
+    notices = [cut(failure, 300)] if failure else []
+    share = fact(store, SHARE_DONE, float)
+    if share is not None or not is_settled:
+        notices.append(
+            f"Still indexing ({min(share or 0, 0.99):.0%} done, newest first), so some sessions may be missing."
+        )
+    # Neither kind of fault is known to lie within one project.
+    if not scope.working_dir:
+        failed = units.failed_sources(store)
+        silent = fact(store, SILENT_SOURCES, list[str]) or []
+        if failed or silent:
+            shown = set(source_list(scope.source) if scope.source else SOURCES).difference(
+                settings.exclude_sources
+            )
+            for names, fault in (
+                (failed, "could not be read in full"),
+                (silent, "gave no messages, and is probably in a newer format"),
+            ):
+                if labels := [source_label(name, {}) for name in names if name in shown]:
+                    notices.append(
+                        f"The history of {', '.join(labels)} {fault}; see `chat-history-mcp status`."
+                    )
+    return " ".join(notices) or None

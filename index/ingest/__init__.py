@@ -1,0 +1,1 @@
+"""Brings sessions into the store, and the index level with the store."""

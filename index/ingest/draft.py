@@ -1,0 +1,248 @@
+"""Works out what one or more readings of a session change in the store."""
+
+import re
+import time
+from typing import Any
+
+import msgspec
+
+from index.folders import comparable, is_absolute
+from index.ingest import own_traffic
+from index.ingest.copies import merge_copies, not_yet_in
+from index.inverted.documents import TITLE_INDEX
+from index.redaction import rules
+from index.redaction.redact import redact_messages, redact_value
+from index.store import blocks
+from index.store.database import Store, as_json
+from index.store.sessions import Revision, SessionRow, row_with_id, session_key
+from parsers.records import Message, Session
+
+_OPENING_CHARACTERS = 80
+_TITLE_CHARACTERS = 1000
+_MAX_OPEN_CALLS = 100
+_BARE_COMMAND = re.compile(r"/[\w:-]+|Warmup")
+
+
+class _Ledger(msgspec.Struct, array_like=True):
+    # The unit that wrote last, and whether the session has messages that it has not yielded.
+    unit: int = 0
+    is_mixed: bool = False
+    fidelity: int = 0
+    # Calls that await their result: the tool's name, and whether it is one of ours.
+    open_calls: dict[str, tuple[str, bool]] = {}
+    last_time: float | None = None
+
+
+class Draft:
+    """Loads only what it needs: for an append, the last block."""
+
+    def __init__(self, store: Store, session_id: str, redacts: bool) -> None:
+        self._store, self._redacts = store, redacts
+        self.stored = row_with_id(store, session_id)
+        self.row = (
+            msgspec.structs.replace(self.stored)
+            if self.stored
+            else SessionRow(session_key(session_id), session_id, "", "")
+        )
+        self._ledger = (
+            msgspec.msgpack.decode(self.row.ledger, type=_Ledger) if self.stored else _Ledger()
+        )
+        # The messages from index `_first` on, and the stored blocks that they came from.
+        self._first = self.row.size
+        self._messages: list[Message] = []
+        self._old_blocks: set[int] = set()
+        if self.stored and redacts and self.row.redactor < rules.VERSION:
+            self._load_from(0)
+            redact_messages(self._messages)
+            self._set_header(
+                self.row.title, self.row.working_dir, self.row.resume, self.row.details()
+            )
+        if not self.stored or self._first == 0 or not redacts:
+            self.row.redactor = rules.VERSION if redacts else 0
+
+    def _load_from(self, index: int) -> None:
+        loaded = []
+        while self._first > max(index, 0) and (
+            block := blocks.block_holding(self._store, self.row.key, self._first - 1)
+        ):
+            loaded.append(block.messages)
+            self._old_blocks.add(block.id)
+            self._first = block.first
+        if loaded:
+            earlier = [message for messages in reversed(loaded) for message in messages]
+            self.row.message_count -= _count(earlier)
+            self._messages[:0] = earlier
+
+    def absorb(self, session: Session, unit: int) -> None:
+        row, ledger = self.row, self._ledger
+        row.state = "live"
+        if session.fidelity < ledger.fidelity:
+            return
+        if not session.continues:
+            ledger.open_calls, ledger.last_time = {}, None
+        messages = self._prepared(session.messages)
+        times = [message.timestamp for message in messages if message.timestamp]
+        updated_at = max([*times, session.updated_at or 0])
+        is_older = not session.continues and unit != ledger.unit and 0 < updated_at < row.updated_at
+        if session.continues:
+            self._append(messages, unit)
+        else:
+            self._load_from(0)
+            if session.fidelity > ledger.fidelity or not self._messages:
+                self._messages, is_older = messages, False
+            elif is_older:
+                self._messages = merge_copies(self._messages, messages)
+            else:
+                self._messages = merge_copies(messages, self._messages)
+            ledger.is_mixed = len(self._messages) > len(messages)
+        ledger.unit, ledger.fidelity = unit, session.fidelity
+
+        fallback = session.file_time or time.time()
+        created_at = min(times, default=updated_at)
+        row.created_at = min(
+            filter(None, (row.created_at, session.created_at, created_at)), default=fallback
+        )
+        has_grown = self._first + len(self._messages) > row.size
+        row.updated_at = max(
+            row.updated_at, row.created_at, updated_at or (fallback if has_grown else 0)
+        )
+        if not is_older:
+            row.source, row.incarnation = session.source, session.incarnation or row.incarnation
+            row.external_id, row.parent_id = (
+                _clean(session.external_id),
+                session.parent_id and _clean(session.parent_id),
+            )
+            self._set_header(
+                session.title if session.title or not row.title else row.title,
+                session.working_dir or row.working_dir,
+                session.resume or row.resume,
+                row.details() | session.metadata,
+            )
+
+    def _append(self, messages: list[Message], unit: int) -> None:
+        ledger = self._ledger
+        ledger.is_mixed |= unit != ledger.unit
+        if ledger.is_mixed:
+            self._load_from(0)
+            messages = not_yet_in(self._messages, messages)
+        elif messages and not self._messages:
+            self._load_from(self._first - 1)
+        self._messages += messages
+
+    def _prepared(self, messages: list[Message]) -> list[Message]:
+        """Fills in what every format leaves to its neighbours, and takes out what is not kept."""
+        ledger = self._ledger
+        last_time = ledger.last_time or next((m.timestamp for m in messages if m.timestamp), None)
+        for message in messages:
+            last_time = message.timestamp = message.timestamp or last_time
+            if message.kind == "tool_call":
+                call = message.metadata.get("tool_name", ""), own_traffic.mark_call(message)
+                ledger.open_calls[message.metadata.get("tool_use_id", "")] = call
+            elif message.kind == "tool_result":
+                name, is_ours = ledger.open_calls.pop(
+                    message.metadata.get("tool_use_id", ""), ("", False)
+                )
+                if name:
+                    message.metadata.setdefault("tool_name", name)
+                own_traffic.mark_result(message, is_ours)
+        ledger.last_time = last_time
+        ledger.open_calls = dict(list(ledger.open_calls.items())[-_MAX_OPEN_CALLS:])
+        if self._redacts:
+            redact_messages(messages)
+        return list(messages)
+
+    def _set_header(
+        self,
+        title: str | None,
+        working_dir: str | None,
+        resume: str | None,
+        details: dict[str, Any],
+    ) -> None:
+        values = [text and _clean(text) for text in (title, working_dir, resume)]
+        if "path" in details:
+            details["path"] = _clean(details["path"])
+        if self._redacts:
+            *values, details = redact_value([*values, details])
+        title, self.row.working_dir, self.row.resume = values
+        self.row.title = title and " ".join(title.split())[:_TITLE_CHARACTERS]
+        self.row.folder = comparable(self.row.working_dir) if self.row.working_dir else None
+        self.row.metadata = as_json(details)
+
+    def revision(self) -> Revision:
+        row, store, messages = self.row, self._store, self._messages
+        if named := store.execute(
+            "SELECT title FROM titles WHERE session_id = ?", (row.id,)
+        ).fetchone():
+            self._set_header(named[0], row.working_dir, row.resume, row.details())
+        row.size = self._first + len(messages)
+        row.message_count += _count(messages)
+        if messages and (self._first == 0 or not _is_real_prompt(row.opening)):
+            row.opening = _opening(messages, row.opening if self._first else "")
+        row.ledger = msgspec.msgpack.encode(self._ledger)
+
+        titled = store.execute(
+            "SELECT id FROM blocks WHERE session = ? AND first = ?", (row.key, TITLE_INDEX)
+        )
+        old = self._old_blocks.union(block_id for (block_id,) in titled)
+        title = [Message("user", "text", row.title)] if row.title else []
+        packed = [
+            *blocks.pack(row.key, TITLE_INDEX, title),
+            *blocks.pack(row.key, self._first, messages),
+        ]
+        added = [(block, blocks.compress(data)) for block, data in packed if block.id not in old]
+        dropped = list(old.difference(block.id for block, _ in packed))
+        is_change = (
+            bool(added or dropped) or self.stored is None or _header(row) != _header(self.stored)
+        )
+        base = row.revision
+        row.revision += 1
+        touched = _touched_files([m for block, _ in added for m in block.messages], row.folder)
+        return Revision(row, base, added, dropped, touched, is_change)
+
+
+def _clean(text: str) -> str:
+    """A file's name can hold bytes that are no text."""
+    return text.encode(errors="replace").decode()
+
+
+def _count(messages: list[Message]) -> int:
+    return sum([m.kind == "text" and m.role in ("user", "assistant") for m in messages])
+
+
+def _header(row: SessionRow) -> tuple[Any, ...]:
+    return row.title, row.working_dir, row.updated_at, row.details() | {"path": None}
+
+
+def _is_real_prompt(text: str) -> bool:
+    return bool(text) and not _BARE_COMMAND.fullmatch(text)
+
+
+def _opening(messages: list[Message], fallback: str) -> str:
+    """The first prompt that says something: `/clear` names no session."""
+    for message in messages:
+        if message.kind == "text" and message.role == "user":
+            text = " ".join(message.content[: 10 * _OPENING_CHARACTERS].split())
+            if _is_real_prompt(text):
+                return (
+                    text
+                    if len(text) <= _OPENING_CHARACTERS
+                    else f"{text[: _OPENING_CHARACTERS - 1].rstrip()}…"
+                )
+            fallback = fallback or text
+    return fallback
+
+
+def _touched_files(messages: list[Message], folder: str | None) -> dict[str, bool]:
+    named: dict[str, bool] = {}
+    for message in messages:
+        if message.kind == "tool_call":
+            for path in message.metadata.get("reads", ()):
+                named.setdefault(path, False)
+            for path in message.metadata.get("edits", ()):
+                named[path] = True
+    touched: dict[str, bool] = {}
+    for path, edited in named.items():
+        if folder and not is_absolute(path):
+            path = f"{folder}/{path.removeprefix('./')}"
+        touched[comparable(path)] = edited or touched.get(comparable(path), False)
+    return touched

@@ -1,0 +1,234 @@
+"""Writes sessions to the store and the index, in batches, from any process.
+
+The slow work is done without a lock. The commit then checks that nobody changed the same sessions
+meanwhile, writes the store, and lets the index follow.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
+from functools import cached_property
+
+from index.data_folder import DataFolder
+from index.ingest.draft import Draft
+from index.inverted.catalog import Catalog, OpenSegment, delete_blocks
+from index.inverted.documents import Block
+from index.inverted.invert import invert
+from index.inverted.vocabulary import Vocabulary
+from index.redaction.redact import redact, secrets_in
+from index.settings import Settings
+from index.store import units
+from index.store.database import Store, transaction
+from index.store.sessions import (
+    Revision,
+    forgotten_incarnation,
+    row_with_id,
+    session_key,
+    still_holds,
+    write_revision,
+)
+from index.store.units import WITHHELD, UnitRow
+from parsers.records import Bookmark, Parsed, Problem, Session, Title
+
+# Bounds a writer's memory, and keeps document numbers within 16 bits.
+BATCH_CHARACTERS = 24 << 20
+BATCH_MESSAGES = 60_000
+_MAX_TOKENS_KEPT = 300_000
+_REVISITED_AT_ONCE = 50
+# Past this, a message may need 32-bit positions. It gets a segment apart, to spare the others.
+_WIDE_CHARACTERS = 150_000
+
+# A forgotten session that a source still has: its id, the session and its unit.
+_KeptOut = tuple[str, Session, int]
+
+
+class Writer:
+    def __init__(self, data: DataFolder, store: Store, settings: Settings) -> None:
+        self.data, self.store, self.settings = data, store, settings
+        self.catalog = Catalog(data)
+        # What became of each session, by its key.
+        self.outcomes: dict[int, str] = {}
+        # The first batch is small, so that the newest sessions can be found at once.
+        self._share = 0.125
+        self._reset()
+
+    def _reset(self) -> None:
+        self._sessions: list[tuple[Session, int]] = []
+        self._titles: list[Title] = []
+        self._revisited: list[str] = []
+        self._units: dict[int, tuple[UnitRow, bool]] = {}
+        self._held: dict[int, set[int]] = {}
+        self._characters = self._messages = 0
+
+    @cached_property
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary()
+
+    def take(self, unit: UnitRow, parsed: Iterable[Parsed], whole: bool = True) -> None:
+        """Everything that a unit's reader yields. `whole`: it does not go on from a bookmark."""
+        fingerprint, unit.fingerprint = unit.fingerprint, ""
+        bookmark = None
+        for item in parsed:
+            self._units[unit.id] = unit, False
+            if isinstance(item, Session):
+                if self.settings.hides(item.source, item.working_dir):
+                    self.outcomes[session_key(item.id)] = "excluded"
+                    fingerprint = fingerprint.partition(WITHHELD)[0] + withheld_mark(self.settings)
+                else:
+                    self.add(item, unit.id)
+            elif isinstance(item, Title):
+                self._titles.append(item)
+                unit.has_content = False
+            elif isinstance(item, Bookmark):
+                bookmark = item.state
+            else:
+                unit.problems.append(Problem(redact(item.where), redact(item.reason), item.failed))
+        # A reader's state holds titles as the source has them.
+        is_safe = bookmark and WITHHELD not in fingerprint and not any(secrets_in(bookmark))
+        unit.fingerprint, unit.bookmark = fingerprint, bookmark if is_safe else None
+        self._units[unit.id] = unit, whole
+
+    def add(self, session: Session, unit: int = 0) -> None:
+        is_full = (
+            self._characters >= BATCH_CHARACTERS * self._share or self._messages >= BATCH_MESSAGES
+        )
+        # A session that is being read again is compared with the stored one whole.
+        if is_full and not (session.continues and self._is_replacing(session.id)):
+            self.flush()
+        self._sessions.append((session, unit))
+        self._characters += sum([len(message.content) for message in session.messages])
+        self._messages += len(session.messages) + 1
+
+    def revisit(self, session_id: str) -> None:
+        """Applies the current title and redaction rules to a stored session."""
+        self._revisited.append(session_id)
+        if len(self._revisited) >= _REVISITED_AT_ONCE:
+            self.flush()
+
+    def _is_replacing(self, session_id: str) -> bool:
+        pending = any(other.id == session_id and not other.continues for other, _ in self._sessions)
+        return pending and row_with_id(self.store, session_id) is not None
+
+    def flush(self) -> None:
+        try:
+            while (self._sessions or self._units or self._revisited) and not self._commit():
+                pass
+        finally:
+            reading = {key: entry for key, entry in self._units.items() if not entry[0].fingerprint}
+            held = {key: self._held[key] for key in reading.keys() & self._held.keys()}
+            self._reset()
+            self._units, self._held, self._share = reading, held, 1
+
+    def _commit(self) -> bool:
+        with transaction(self.store, "DEFERRED"):
+            revisions, kept_out = self._revisions()
+        with ExitStack() as stack:
+            added = [block for revision in revisions for block, _ in revision.added]
+            staged = self.stage(added, stack)
+            with self.data.lock("commit"):
+                with transaction(self.store):
+                    is_current = all(still_holds(self.store, revision) for revision in revisions)
+                    if not is_current or not all(map(self.catalog.is_staged, staged)):
+                        return False
+                    self._write(revisions, kept_out)
+                # What is stored is safe, and the next catch-up indexes it if this cannot.
+                with suppress(OSError):
+                    self.adopt(
+                        staged, [block for revision in revisions for block in revision.dropped]
+                    )
+        self.outcomes.update((session_key(name), "forgotten") for name, _, _ in kept_out)
+        for revision in revisions:
+            if self.outcomes.get(revision.row.key, "unchanged") == "unchanged":
+                outcome = "updated" if revision.is_change else "unchanged"
+                self.outcomes[revision.row.key] = outcome if revision.base else "new"
+        return True
+
+    def _revisions(self) -> tuple[list[Revision], list[_KeptOut]]:
+        drafts: dict[str, Draft] = {}
+        kept_out = []
+
+        def draft_of(session_id: str) -> Draft:
+            return drafts.get(session_id) or Draft(self.store, session_id, self.settings.redact)
+
+        for session, unit in self._sessions:
+            draft = draft_of(session.id.encode(errors="replace").decode())
+            taken = draft.row.incarnation or forgotten_incarnation(self.store, draft.row.id)
+            if session.incarnation and taken and taken != session.incarnation:
+                draft = draft_of(f"{draft.row.id}-{session.incarnation}")
+            self._held.setdefault(unit, set()).add(draft.row.key)
+            if any(
+                forgotten_incarnation(self.store, name) is not None
+                for name in (draft.row.id, session.parent_id)
+                if name
+            ):
+                kept_out.append((draft.row.id, session, unit))
+            else:
+                draft.absorb(session, unit)
+                drafts[draft.row.id] = draft
+        for draft in map(draft_of, self._revisited):
+            if draft.stored:
+                drafts[draft.row.id] = draft
+        return [draft.revision() for draft in drafts.values()], kept_out
+
+    def _write(self, revisions: list[Revision], kept_out: list[_KeptOut]) -> None:
+        store = self.store
+        for revision in revisions:
+            write_revision(store, revision)
+        for title in self._titles:
+            if forgotten_incarnation(store, title.session_id) is None:
+                text = redact(title.text) if self.settings.redact else title.text
+                store.execute(
+                    "REPLACE INTO titles VALUES (?, ?)", (title.session_id, " ".join(text.split()))
+                )
+        for key, (unit, is_whole) in self._units.items():
+            held = self._held.get(key, set())
+            units.hold(store, [(key, session) for session in held])
+            if is_whole and not any(problem.failed for problem in unit.problems):
+                units.release(store, key, "archived", held)
+            units.write_unit(store, unit)
+        for session_id, session, unit_id in kept_out:
+            # A subagent may come after its parent was forgotten, and an undo has to find it.
+            store.execute(
+                "INSERT OR IGNORE INTO forgotten VALUES (?, ?, ?)",
+                (session_id, session.incarnation, session.parent_id),
+            )
+            store.execute("UPDATE units SET bookmark = NULL WHERE id = ?", (unit_id,))
+
+    def stage(self, blocks: list[Block], stack: ExitStack) -> list[OpenSegment]:
+        if "_vocabulary" in vars(self) and len(self._vocabulary) > _MAX_TOKENS_KEPT:
+            del self._vocabulary
+        return [
+            stack.enter_context(self.catalog.staged(invert(group, self._vocabulary)))
+            for group in _segment_groups(blocks)
+        ]
+
+    def adopt(self, staged: list[OpenSegment], dropped: list[int]) -> None:
+        """Commits staged segments to the index. The caller holds the commit lock."""
+        if staged or dropped:
+            segments, _ = self.catalog.salvage()
+            delete_blocks(
+                segments,
+                dropped + [key for _, arrays in staged for key in arrays.block_ids.tolist()],
+            )
+            self.catalog.commit(segments + staged)
+
+
+def withheld_mark(settings: Settings) -> str:
+    return f"{WITHHELD}{session_key(repr((settings.exclude_sources, settings.exclude_projects)))}"
+
+
+def _segment_groups(blocks: list[Block]) -> Iterator[list[Block]]:
+    group: list[Block] = []
+    wide: list[Block] = []
+    characters = messages = 0
+    for block in blocks:
+        size = sum([len(message.content) for message in block.messages])
+        if size > _WIDE_CHARACTERS:
+            wide.append(block)
+            continue
+        if characters > 1.3 * BATCH_CHARACTERS or messages + len(block.messages) >= 1 << 16:
+            yield group
+            group, characters, messages = [], 0, 0
+        group.append(block)
+        characters += size
+        messages += len(block.messages)
+    yield from filter(None, (group, wide))

@@ -1,0 +1,58 @@
+"""All sources' sessions in one list, newest first."""
+
+from collections.abc import Iterator
+
+from index.reading.cursors import read_cursor, write_cursor
+from index.requests import ListRequest
+from index.results import PAGE_BYTES, SessionList, json_size, session_info
+from index.sight import Condition, filtered, touching
+from index.store.database import Store
+from index.store.sessions import SessionRow
+
+_METADATA_BYTES = 1500
+
+
+def listed(sight: Condition) -> Condition:
+    return sight.also("parent_id IS NULL")
+
+
+def list_sessions(store: Store, sight: Condition, request: ListRequest) -> SessionList:
+    condition = filtered(listed(sight), request)
+    (total,) = store.execute(
+        f"SELECT count(*) FROM sessions WHERE {condition.sql}", condition.values
+    ).fetchone()
+    rows = list(_rows(store, condition, request))
+    sessions = [session_info(row, _METADATA_BYTES) for _, row in rows[: request.limit]]
+    while len(sessions) > 1 and (size := json_size(sessions)) > PAGE_BYTES:
+        del sessions[max(len(sessions) * PAGE_BYTES // size, 1) :]
+    result = SessionList(sessions, total)
+    if len(sessions) < len(rows):
+        group, last = rows[len(sessions) - 1]
+        result.next_cursor = write_cursor(group, last.updated_at, last.id)
+        if len(sessions) < request.limit:
+            result.add_notice(
+                f"Cut to {len(sessions)} sessions to fit one reply; next_cursor has the rest."
+            )
+    return result
+
+
+def _rows(
+    store: Store, condition: Condition, request: ListRequest
+) -> Iterator[tuple[int, SessionRow]]:
+    """Enough for a page and one more. The cursor names a row, so new sessions do not shift pages."""
+    groups = [condition]
+    if request.file:
+        edited = touching(request.file, edits_only=True)
+        groups = [
+            condition.also(f"{negation}{edited.sql}", *edited.values) for negation in ("", "NOT ")
+        ]
+    first_group = 0
+    if request.cursor:
+        first_group, updated_at, last_id = read_cursor(request.cursor, tuple[int, float, str])
+        first_group = min(max(first_group, 0), len(groups) - 1)
+        groups[first_group] = groups[first_group].also(
+            "(updated_at, id) < (?, ?)", updated_at, last_id
+        )
+    for number in range(first_group, len(groups)):
+        ending = f"ORDER BY updated_at DESC, id DESC LIMIT {request.limit + 1}"
+        yield from ((number, row) for row in groups[number].rows(store, ending))

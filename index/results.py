@@ -1,0 +1,175 @@
+"""What the tools, the commands and the viewer get back."""
+
+from typing import Any
+
+import msgspec
+
+from index.source_names import SAVED
+from index.store.sessions import SessionRow
+from parsers.records import Kind, Message, Role
+from parsers.shapes.times import iso
+
+# Clients refuse or cut more than 24,000 bytes. The rest is room for notices and cursors.
+PAGE_BYTES = 21_500
+
+
+class SessionInfo(msgspec.Struct, gc=False):
+    id: str
+    external_id: str
+    source: str
+    name: str
+    working_dir: str | None
+    created_at: str
+    updated_at: str
+    message_count: int
+    read_only: bool
+    archived: bool
+    parent_id: str | None
+    resume: str | None
+    metadata: dict[str, Any]
+
+
+class BriefSession(msgspec.Struct, omit_defaults=True, gc=False):
+    id: str
+    name: str
+    source: str
+    updated_at: str
+    working_dir: str | None = None
+    parent_id: str | None = None
+    archived: bool = False
+
+
+class MessageInfo(msgspec.Struct, omit_defaults=True, gc=False):
+    """When `length` is set, `content` is the part from `offset` of a message that long."""
+
+    index: int
+    role: Role
+    kind: Kind
+    content: str
+    timestamp: str | None
+    metadata: dict[str, Any]
+    offset: int = 0
+    length: int | None = None
+
+
+class Match(msgspec.Struct, gc=False):
+    index: int
+    role: Role
+    kind: Kind
+    snippet: str
+
+
+class Hit(msgspec.Struct, omit_defaults=True, gc=False):
+    """`also_in` names forks whose best match is a copy of this session's."""
+
+    session: BriefSession
+    matches: list[Match]
+    also_in: list[str] = []
+
+
+class Result(msgspec.Struct, omit_defaults=True, kw_only=True):
+    notice: str | None = None
+
+    def add_notice(self, *notices: str | None) -> None:
+        self.notice = " ".join(filter(None, (self.notice, *notices))) or None
+
+
+class SessionList(Result, omit_defaults=True):
+    sessions: list[SessionInfo]
+    total: int
+    next_cursor: str | None = None
+
+
+class SessionPage(Result, omit_defaults=True):
+    """`last_index` is that of the session's last message, of any kind."""
+
+    session: SessionInfo
+    messages: list[MessageInfo]
+    last_index: int
+    subagents: list[BriefSession] = []
+    next_cursor: str | None = None
+
+
+class SearchResults(Result, omit_defaults=True):
+    """`marked` is for `highlights`: each searched word or phrase, with `*` after a prefix."""
+
+    results: list[Hit]
+    total: int
+    next_cursor: str | None = None
+    marked: list[str] = []
+
+
+class SavedSession(Result, omit_defaults=True):
+    session: SessionInfo
+
+
+class DeletedSession(Result, omit_defaults=True):
+    deleted: str
+
+
+def session_info(row: SessionRow, metadata_bytes: int | None = None) -> SessionInfo:
+    """With `metadata_bytes`, fields of any length are cut so that a page has room for messages."""
+    details = row.details()
+    if metadata_bytes and len(row.metadata) * 4 > metadata_bytes:
+        details = bounded(details, metadata_bytes)
+    is_whole = metadata_bytes is None
+    return SessionInfo(
+        row.id,
+        row.external_id,
+        row.source,
+        row.name if is_whole else cut(row.name, 300),
+        row.working_dir if is_whole else row.working_dir and cut(row.working_dir, 600),
+        iso(row.created_at),
+        iso(row.updated_at),
+        row.message_count,
+        row.source != SAVED,
+        row.state == "archived",
+        row.parent_id or None,
+        row.resume if is_whole or len(row.resume or "") < 1000 else None,
+        details,
+    )
+
+
+def brief_session(row: SessionRow) -> BriefSession:
+    folder = row.working_dir if len(row.working_dir or "") <= 120 else None
+    return BriefSession(
+        row.id,
+        cut(row.name, 80),
+        row.source,
+        iso(row.updated_at),
+        folder,
+        row.parent_id or None,
+        row.state == "archived",
+    )
+
+
+def message_info(index: int, message: Message) -> MessageInfo:
+    time = iso(message.timestamp) if message.timestamp else None
+    return MessageInfo(index, message.role, message.kind, message.content, time, message.metadata)
+
+
+def cut(text: str, characters: int) -> str:
+    return text if len(text) <= characters else f"{text[: characters - 1]}…"
+
+
+def bounded(fields: dict[str, Any], size: int) -> dict[str, Any]:
+    """The fields that fit, smallest first. `cut` names the others, which `export` has whole."""
+    if json_size(fields) <= size:
+        return fields
+    kept: dict[str, Any] = {}
+    left_out = []
+    for name in sorted(fields, key=lambda name: json_size(fields[name])):
+        value = fields[name]
+        if (needed := json_size({name: value})) > size:
+            left_out.append(cut(name, 30))
+            value = cut(value, size // 8) if isinstance(value, str) and size > 200 else None
+            needed = json_size({name: value})
+        if value is not None and needed <= size:
+            kept[name], size = value, size - needed
+    return kept | {"cut": left_out[:10]}
+
+
+def json_size(value: Any) -> int:
+    """Bytes as JSON, also for a client that puts a space after each colon and comma."""
+    data = msgspec.json.encode(value)
+    return len(data) + 2 * data.count(b'":') + data.count(b'","')

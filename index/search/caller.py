@@ -1,0 +1,54 @@
+"""Who is searching: the conversation that a call comes from, and its project."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from index.errors import NoSuchSession
+from index.folders import comparable, project_of
+from index.requests import SearchRequest
+from index.sight import Condition, find_session
+from index.store.database import Store
+
+
+@dataclass(frozen=True)
+class Caller:
+    """`session_ids` are as the client's own program knows them."""
+
+    session_ids: tuple[str, ...] = ()
+    working_dir: str | None = None
+
+    def left_out(
+        self, store: Store, sight: Condition, request: SearchRequest
+    ) -> Iterator[Condition]:
+        """The calling session and the one to exclude, each with its subagents."""
+        ids = []
+        for own_id in self.session_ids:
+            # goose gives an id out again, and the caller is the latest to have it.
+            ids += [
+                row.id
+                for row in sight.also("external_id = ?", own_id).rows(
+                    store, "ORDER BY created_at DESC LIMIT 1"
+                )
+            ]
+        if request.exclude_session_id:
+            # A session that began a moment ago is not stored yet, and is left out all the same.
+            with suppress(NoSuchSession):
+                ids.append(find_session(store, sight, request.exclude_session_id).id)
+        return (
+            Condition("(id = ? OR parent_id = ?)", (session_id, session_id)) for session_id in ids
+        )
+
+    def own_project(self) -> Condition:
+        """Sessions in the caller's project, or in a worktree of it wherever its tool keeps those."""
+        project = project_of(comparable(self.working_dir or ""))
+        if project in ("", comparable(str(Path.home()))):
+            return Condition("FALSE")
+        return Condition(
+            "(instr(folder || '/', ?1 || '/') = 1"
+            " OR (instr(?1, folder || '/') = 1 AND folder NOT IN ('', ?3))"
+            " OR (instr(folder, 'worktrees/') AND (instr(folder || '/', ?2 || '/')"
+            " OR instr(folder, ?2 || '-worktrees/') OR instr(folder, ?2 || '.worktrees/'))))",
+            (project, f"/{project.rpartition('/')[2]}", comparable(str(Path.home()))),
+        )

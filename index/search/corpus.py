@@ -1,0 +1,95 @@
+"""The part of the index that one caller may search, kept from one search to the next."""
+
+import threading
+from functools import cached_property
+
+import numpy as np
+
+from index.data_folder import DataFolder
+from index.inverted.arrays import Array
+from index.inverted.catalog import Catalog
+from index.inverted.documents import CATEGORIES, TITLE
+from index.search.view import View
+from index.sight import Condition
+from index.store.database import Store
+
+_MAX_MASKS = 16
+
+
+def _keys_where(store: Store, condition: Condition) -> Array:
+    (joined,) = store.execute(
+        f"SELECT group_concat(key) FROM sessions WHERE {condition.sql}", condition.values
+    ).fetchone()
+    return np.array(joined.split(",") if joined else [], np.int64)
+
+
+def category_mask(kind: str | None, role: str | None) -> Array:
+    """By category. Context is searched only when named, and a title only when nothing is."""
+    wanted = np.zeros(TITLE + 1, bool)
+    for (own_kind, own_role), category in CATEGORIES.items():
+        wanted[category] = (own_kind == kind if kind else own_kind != "context") and role in (
+            None,
+            own_role,
+        )
+    wanted[TITLE] = not kind and not role
+    return wanted
+
+
+class Corpus:
+    """Statistics count only what is visible, so they do not depend on deletions or on segments."""
+
+    def __init__(self, view: View, store: Store, sight: Condition, of_context: bool) -> None:
+        self.view = view
+        self._masks: dict[Condition, Array] = {}
+        self.visible = view.live & self.sessions_where(store, sight).take(view.sessions)
+        self.visible &= category_mask("context" if of_context else None, None).take(view.categories)
+        self.size = int(np.count_nonzero(self.visible))
+
+    def sessions_where(self, store: Store, condition: Condition) -> Array:
+        """A mask over the sessions. A client's own project is asked for with every search."""
+        if (mask := self._masks.get(condition)) is None:
+            if len(self._masks) > _MAX_MASKS:
+                self._masks = {}
+            mask = self._masks[condition] = np.isin(
+                self.view.session_keys, _keys_where(store, condition)
+            )
+        return mask
+
+    @cached_property
+    def last_times(self) -> Array:
+        times = np.zeros(len(self.view.session_keys), np.uint32)
+        np.maximum.at(times, self.view.sessions, self.view.times * self.view.live)
+        return times
+
+
+class Corpora:
+    def __init__(self, data: DataFolder) -> None:
+        self._catalog = Catalog(data)
+        self._lock = threading.Lock()
+        self._view: View | None = None
+        self._cached: dict[bool, tuple[object, Corpus]] = {}
+
+    def current(self, store: Store, sight: Condition, of_context: bool) -> Corpus:
+        with self._lock:
+            if self._view is None or self._is_stale(self._view):
+                self._view, self._cached = None, {}
+                self._view = View(*self._catalog.read())
+            state = (
+                store,
+                store.execute("PRAGMA data_version").fetchone(),
+                store.total_changes,
+                sight,
+            )
+            if self._cached.get(of_context, (None,))[0] != state:
+                self._cached[of_context] = state, Corpus(self._view, store, sight, of_context)
+            return self._cached[of_context][1]
+
+    def _is_stale(self, view: View) -> bool:
+        return view.generation != self._catalog.generation() or not self._catalog.is_untouched()
+
+    def release_stale(self) -> None:
+        """Unmaps replaced segments, which Windows cannot delete while they are mapped."""
+        with self._lock:
+            if self._view and self._view.generation != self._catalog.generation():
+                self._view, self._cached = None, {}
+                self._catalog.close()

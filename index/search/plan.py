@@ -1,0 +1,222 @@
+"""Decides what a query's pieces are searched as, given what the index holds."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+
+from index.inverted.codec import FIELD, query
+from index.inverted.words import EXACT_BYTES, Word, is_unspaced, stem, term
+from index.search.matcher import Matcher, Query
+from index.search.spelling import nearest_term
+from index.search.stop_words import STOP_WORDS
+from index.search.syntax import Piece, pieces
+
+# A pasted stack trace is ranked by its rarest words.
+MAX_CLAUSES = 48
+_MAX_RESPELLED = 4
+_MAX_JOINED_WORDS = 4
+_LOOSE_WEIGHT = 0.5
+_HASH = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{7,}")
+
+
+@dataclass(slots=True)
+class Clause:
+    """`words` are what a snippet looks for. `match="all"` asks for each `required` clause."""
+
+    node: Query
+    words: tuple[str, ...]
+    weight: float = 1
+    required: bool = True
+    is_prefix: bool = False
+    # The word as typed, when the clause is for another spelling of it.
+    respelled_from: str = ""
+
+
+@dataclass
+class Plan:
+    clauses: list[Clause] = field(default_factory=list)
+    # Every word in order, stop words too, and the terms of those.
+    words: list[str] = field(default_factory=list)
+    terms: list[bytes] = field(default_factory=list)
+    # What occurs nowhere, and the phrases that were searched as their words.
+    missing: list[str] = field(default_factory=list)
+    loosened: list[str] = field(default_factory=list)
+
+
+def make_plan(text: str, matcher: Matcher, lenient: bool = True) -> Plan:
+    """Unless `lenient`, as for words to exclude, each piece stands for itself alone."""
+    return _Planner(list(pieces(text)), matcher, lenient).plan
+
+
+def _parts(words: list[Word]) -> list[str]:
+    return [part for word in words for part in word.parts or (word.text,)]
+
+
+def _sequence(words: list[str]) -> Query:
+    terms = list(map(term, words))
+    return query.Phrase(FIELD, terms) if len(terms) > 1 else query.Term(FIELD, terms[0])
+
+
+def _spellings(words: list[Word]) -> Query:
+    """The words in order, with their identifiers apart or run together."""
+    apart, together = _parts(words), [word.text for word in words]
+    return (
+        _sequence(apart) if apart == together else query.Or([_sequence(apart), _sequence(together)])
+    )
+
+
+class _Planner:
+    def __init__(self, found: list[Piece], matcher: Matcher, lenient: bool) -> None:
+        self._matcher, self._lenient = matcher, lenient
+        self._seen: set[tuple[tuple[str, ...], bool]] = set()
+        self._respellings_left = _MAX_RESPELLED
+        self._is_alone = len(found) == 1
+        words = _parts([word for piece in found for word in piece.words])
+        self.plan = Plan(words=words, terms=list(map(term, words)))
+        only_words = all(piece.form == "words" for piece in found)
+        self._keeps_stop_words = not lenient or (only_words and STOP_WORDS.issuperset(words))
+        joined = (
+            self._joined_runs(words) if lenient and only_words and len(words) <= MAX_CLAUSES else []
+        )
+        matcher.look_up([*self.plan.terms, *map(term, joined)])
+        found = list({(piece.form, piece.text): piece for piece in found}.values())
+        for piece in self._rarest(found):
+            self._add_piece(piece)
+        for text in joined:
+            # "get user by id" finds `getUserById`, and "work tree" finds "worktree".
+            if matcher.word(term(text)).size:
+                self._add(Clause(query.Term(FIELD, term(text)), (text,), _LOOSE_WEIGHT, False))
+
+    @staticmethod
+    def _joined_runs(words: list[str]) -> list[str]:
+        runs = (
+            words[start : start + size]
+            for size in range(2, _MAX_JOINED_WORDS + 1)
+            for start in range(len(words) - size + 1)
+        )
+        return [
+            "".join(run)
+            for run in runs
+            if run[0] not in STOP_WORDS and run[-1] not in STOP_WORDS and run[0].isascii()
+        ]
+
+    def _rarest(self, found: list[Piece]) -> list[Piece]:
+        if len(found) <= MAX_CLAUSES or not self._lenient:
+            return found
+        sizes = [
+            min(self._matcher.word(term(part)).size for part in _parts(piece.words))
+            for piece in found
+        ]
+        self.plan.missing += [
+            piece.text for piece, size in zip(found, sizes, strict=True) if not size
+        ]
+        self._respellings_left = 0
+        chosen = sorted(range(len(found)), key=lambda number: (not sizes[number], sizes[number]))
+        return [found[number] for number in sorted(chosen[:MAX_CLAUSES])]
+
+    def _add(self, clause: Clause) -> bool:
+        """Whether the clause occurs anywhere."""
+        key = tuple(map(stem, clause.words)), clause.is_prefix
+        if key in self._seen or len(self.plan.clauses) >= 4 * MAX_CLAUSES:
+            return True
+        if not self._matcher.occurs(clause.node):
+            return False
+        self._seen.add(key)
+        self.plan.clauses.append(clause)
+        return True
+
+    def _add_piece(self, piece: Piece) -> None:
+        words, parts = piece.words, _parts(piece.words)
+        if piece.form == "prefix":
+            for word in words[:-1]:
+                self._add_word(word)
+            if not self._add(self._prefix(words[-1].text)):
+                self.plan.missing.append(piece.text)
+        elif piece.form == "phrase":
+            if (
+                not self._add(Clause(_spellings(words), tuple(parts), len(parts) ** 0.5))
+                and self._lenient
+            ):
+                self._keeps_stop_words |= STOP_WORDS.issuperset(parts)
+                self.plan.loosened += [piece.text] * (len(parts) > 1)
+                self._add_words(words)
+        elif not self._add_compound(words):
+            self._add_words(words)
+
+    def _add_compound(self, words: list[Word]) -> bool:
+        """A flag, an identifier, a path or a dotted name counts as one thing, where it occurs."""
+        parts = _parts(words)
+        if words[0].flag:
+            whole = Clause(query.Term(FIELD, term(words[0].flag)), (words[0].flag,))
+        elif (
+            len(parts) == 1
+            or (len(words) == 2 and len(parts[-1]) <= 2 and parts[-1] in STOP_WORDS)
+            or (self._lenient and any(map(is_unspaced, parts)))
+        ):
+            return False
+        else:
+            whole = Clause(_spellings(words), tuple(parts))
+        occurs = self._add(whole)
+        has_more = words[0].flag.lstrip("-").replace("-", "").replace("_", "") not in (
+            "",
+            "".join(parts),
+        )
+        if occurs and self._lenient and (has_more or not self._is_alone):
+            for part in parts:
+                if part not in STOP_WORDS:
+                    self._add(Clause(query.Term(FIELD, term(part)), (part,), _LOOSE_WEIGHT, False))
+        return occurs or not self._lenient
+
+    def _add_words(self, words: list[Word]) -> None:
+        for unspaced, group in groupby(words, lambda word: is_unspaced(word.text)):
+            run = list(group)
+            if not unspaced or len(run) == 1:
+                for word in run:
+                    self._add_word(word)
+                continue
+            # Without spaces, each pair of characters may be a word. A pair that occurs nowhere is none.
+            pairs = [
+                Clause(_spellings([*pair]), (pair[0].text, pair[1].text)) for pair in pairwise(run)
+            ]
+            if not all(occurring := [self._add(pair) for pair in pairs]):
+                self.plan.missing += ["".join(_parts(run))] * (not any(occurring))
+
+    def _add_word(self, word: Word) -> None:
+        text = word.text
+        if text in STOP_WORDS and not self._keeps_stop_words:
+            return
+        if self._add(Clause(_spellings([word]), word.parts or (text,))) or not self._lenient:
+            return
+        if _HASH.fullmatch(text) and len(text) <= EXACT_BYTES and self._add(self._prefix(text)):
+            return
+        if word.parts:
+            for part in word.parts:
+                self._add_word(Word(part))
+            return
+        self._respellings_left -= 1
+        if self._respellings_left >= 0 and (nearest := nearest_term(text, self._matcher)):
+            self._add(
+                Clause(
+                    query.Term(FIELD, nearest),
+                    (nearest.decode(),),
+                    _LOOSE_WEIGHT,
+                    respelled_from=text,
+                )
+            )
+        else:
+            self.plan.missing.append(text)
+
+    def _prefix(self, text: str) -> Clause:
+        # The index holds stems: `authenticat*` has to find "authent".
+        stems = {
+            stem(text + ending)
+            for ending in ("", "e", "ion", "ation", "ing", "y", "ity", "on", "ng", "n")
+        }
+        shorter = sorted(known for known in stems if not known.startswith(text))
+        node = query.Or(
+            [
+                query.Prefix(FIELD, text.encode()[:EXACT_BYTES]),
+                *(query.Term(FIELD, known.encode()) for known in shorter),
+            ]
+        )
+        return Clause(node, (min([text, *shorter], key=len),), is_prefix=True)

@@ -1,0 +1,47 @@
+"""Reads a query's text. Quotes and a trailing `*` are the only syntax, so pasted text is safe."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+from index.inverted.codec import FIELD, qparser
+from index.inverted.words import Word, words
+from index.search.stop_words import STOP_WORDS
+
+_CURLY_QUOTES = str.maketrans("“”„", '"""')
+_PREFIX = re.compile(r"[^*]*[^\W_]\*")
+
+
+class Piece(NamedTuple):
+    """A quoted phrase, a prefix, or the words between two spaces, as in `src/app.py`."""
+
+    form: Literal["phrase", "prefix", "words"]
+    text: str
+    words: list[Word]
+
+
+@cache
+def _parser() -> Any:
+    # No operator plugins: they read `404 NOT FOUND` and `--force` as logic.
+    return qparser.QueryParser(
+        FIELD, None, plugins=[qparser.PhrasePlugin(r'"(?P<text>[^"]*)"(?P<slop>)')]
+    )
+
+
+def pieces(text: str) -> Iterator[Piece]:
+    for node in _parser().process(text.translate(_CURLY_QUOTES)):
+        if found := words(node.text):
+            if isinstance(node, qparser.PhrasePlugin.PhraseNode):
+                yield Piece("phrase", node.text, found)
+            elif _PREFIX.fullmatch(node.text.rstrip(",;")) and len(found[-1].text) > 1:
+                yield Piece("prefix", node.text, found)
+            else:
+                yield Piece("words", node.text, found)
+
+
+def plain_marks(text: str) -> list[str]:
+    """What to look for in a message, for a query that the index was not asked about."""
+    found = words(text[:1000])
+    telling = [word.text for word in found if word.text not in STOP_WORDS]
+    return sorted(telling or [word.text for word in found], key=len, reverse=True)[:12]
