@@ -1,1 +1,3 @@
 """Tools, resources, the command line and the viewer: thin layers over one service."""
+
+VERSION = "0.1.0"

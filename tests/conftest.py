@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+pytest.register_assert_rewrite("tests.support")
+
 SAMPLES = Path(__file__).parents[2] / "shared" / "samples"
 KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "TMPDIR", "TEMP", "TMP", "PYTEST_CURRENT_TEST")
 
@@ -32,3 +34,21 @@ def samples():
     if not SAMPLES.is_dir():
         pytest.skip("the sample files are not here")
     return SAMPLES
+
+
+@pytest.fixture
+def tools(home):
+    from tests.support.product import Tools
+
+    tools = Tools()
+    with tools.history:
+        yield tools
+
+
+@pytest.fixture
+def goose(home):
+    from tests.support.goose_store import GooseStore
+
+    store = GooseStore(home)
+    yield store
+    store.close()

@@ -1,0 +1,1 @@
+"""The `chat-history-mcp` command. Each command imports what it needs when it runs."""

@@ -1,0 +1,65 @@
+"""Serves a web application to this machine's user alone: on loopback, by name, behind a token."""
+
+import secrets
+import socket
+
+import uvicorn
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from index.errors import HistoryError
+
+HOST = "127.0.0.1"
+
+
+def listen(port: int) -> socket.socket:
+    """Port 0 takes any free one."""
+    try:
+        return socket.create_server((HOST, port))
+    except OSError as error:
+        raise HistoryError(
+            f"Cannot listen on port {port}: {error.strerror}. Choose another with --port."
+        ) from None
+
+
+def is_token(given: str | None, token: str) -> bool:
+    return secrets.compare_digest((given or "").encode(errors="replace"), token.encode())
+
+
+def bearer_token(headers: Headers) -> str | None:
+    scheme, _, value = headers.get("authorization", "").partition(" ")
+    return value.strip() if scheme.lower() == "bearer" else None
+
+
+def only_from_here(app: ASGIApp, port: int) -> ASGIApp:
+    """Refuses a name that an attacker has pointed at this machine, and requests from other pages."""
+    hosts = {f"{name}:{port}".removesuffix(":80") for name in (HOST, "localhost")}
+    origins = {None, *(f"http://{host}" for host in hosts)}
+
+    async def checked(scope: Scope, receive: Receive, send: Send) -> None:
+        answer = app
+        if scope["type"] == "http":
+            headers = Headers(scope=scope)
+            if headers.get("host", "").lower() not in hosts:
+                answer = PlainTextResponse(f"Use the address http://{HOST}:{port}.", 421)
+            elif headers.get("origin") not in origins:
+                answer = PlainTextResponse("Requests from other pages are refused.", 403)
+        await answer(scope, receive, send)
+
+    return checked
+
+
+def run(app: ASGIApp, listener: socket.socket) -> None:
+    # Replies are written in pieces, and Nagle's delay would add 40 ms to each.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    # An access log would hold queries and the token.
+    config = uvicorn.Config(
+        only_from_here(app, listener.getsockname()[1]),
+        log_level="warning",
+        access_log=False,
+        ws="none",
+        server_header=False,
+        timeout_graceful_shutdown=1,
+    )
+    uvicorn.Server(config).run([listener])

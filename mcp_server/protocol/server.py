@@ -1,0 +1,46 @@
+"""Puts the server together, and serves it over stdio."""
+
+from typing import Any
+
+import anyio
+from mcp.server import Server
+from mcp.server.stdio import stdio_server
+
+from index.service import History
+from mcp_server import VERSION
+from mcp_server.protocol import prompts
+from mcp_server.protocol.resources import Resources
+from mcp_server.protocol.tool_calls import ToolCalls
+from mcp_server.tools import INSTRUCTIONS
+
+
+def make_server(history: History, read_only: bool, is_clients_child: bool) -> Server[Any]:
+    tools, resources = ToolCalls(history, read_only, is_clients_child), Resources(history)
+    server: Server[Any] = Server(
+        "chat-history-mcp",
+        version=VERSION,
+        title="Chat History",
+        instructions=INSTRUCTIONS,
+        on_list_tools=tools.list_tools,
+        on_call_tool=tools.call_tool,
+        on_list_resources=resources.list_resources,
+        on_list_resource_templates=resources.list_templates,
+        on_read_resource=resources.read,
+        on_completion=resources.complete,
+        on_list_prompts=prompts.list_prompts,
+        on_get_prompt=prompts.get_prompt,
+    )
+    # The SDK's only default middleware traces each call, and no call here is to be reported.
+    server.middleware.clear()
+    return server
+
+
+def serve_stdio(history: History, read_only: bool) -> None:
+    server = make_server(history, read_only, is_clients_child=True)
+
+    async def serve() -> None:
+        async with stdio_server() as (incoming, outgoing):
+            history.keep_fresh()
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    anyio.run(serve)
