@@ -1,0 +1,1 @@
+"""Shows the history to a person: as pages on loopback, and as one HTML file."""

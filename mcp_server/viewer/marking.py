@@ -1,0 +1,36 @@
+"""Wraps the searched words in `<mark>`."""
+
+import re
+from collections.abc import Sequence
+from html import escape, unescape
+
+from markupsafe import Markup
+
+_TAG = re.compile(r"(<[^>]*>)")
+_MAX_MARKS = 1000
+
+
+def marked_text(text: str, marks: Sequence[str]) -> Markup:
+    pieces, done = [], 0
+    for start, end in _places(text, marks)[:_MAX_MARKS]:
+        pieces += [escape(text[done:start]), "<mark>", escape(text[start:end]), "</mark>"]
+        done = end
+    return Markup("".join([*pieces, escape(text[done:])]))
+
+
+def marked_html(html: str, marks: Sequence[str]) -> Markup:
+    """For HTML that we wrote, in which every `<` and `>` belongs to a tag."""
+    if not _places(html, marks):
+        return Markup(html)
+    pieces = _TAG.split(html)
+    pieces[::2] = [text and marked_text(unescape(text), marks) for text in pieces[::2]]
+    return Markup("".join(pieces))
+
+
+def _places(text: str, marks: Sequence[str]) -> list[tuple[int, int]]:
+    if not marks:
+        return []
+    # An export marks nothing, and need not load the search engine.
+    from index.search.snippets import highlights
+
+    return highlights(text, list(marks))

@@ -1,0 +1,90 @@
+"""Fills the templates. Styles and scripts are written into each page, and allowed by their hashes."""
+
+import base64
+import hashlib
+from dataclasses import dataclass
+from importlib.resources import files
+from itertools import cycle
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from index.source_names import source_labels
+from mcp_server.model_text import shown_name
+from mcp_server.viewer import wording
+from mcp_server.viewer.marking import marked_text
+
+# OKLCH, in the order of the sources, so that those most often seen together differ most.
+_SOURCE_COLOURS = (
+    *(".69 .14 45", ".70 .11 190", ".60 .16 275", ".70 .13 240", ".55 .03 260"),
+    *(".74 .15 120", ".66 .17 325", ".52 .13 250", ".62 .17 15", ".56 .10 165"),
+    *(".70 .15 152", ".56 .11 55", ".62 .08 215", ".55 .16 305", ".76 .10 290"),
+    *(".60 .09 105", ".72 .04 70", ".76 .10 355", ".74 .04 220", ".79 .14 88"),
+)
+
+TEMPLATES = Environment(
+    loader=PackageLoader("mcp_server.viewer"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+TEMPLATES.filters |= {
+    function.__name__: function
+    for function in (
+        marked_text,
+        shown_name,
+        wording.badge_text,
+        wording.counted,
+        wording.full_time,
+        wording.period_name,
+        wording.project_name,
+        wording.short_time,
+        wording.source_name,
+    )
+}
+
+
+@dataclass(frozen=True)
+class Assets:
+    style: Markup
+    script: Markup
+
+    @classmethod
+    def of(cls, *names: str) -> "Assets":
+        def joined(suffix: str) -> str:
+            folder = files("mcp_server.viewer") / "assets"
+            return "".join(
+                (folder / name).read_text(encoding="utf-8")
+                for name in ("base.css", "transcript.css", *names)
+                if name.endswith(suffix)
+            )
+
+        colours = "".join(
+            f'[data-source="{source}"] {{ --source: oklch({colour}) }}\n'
+            for source, colour in zip(source_labels(), cycle(_SOURCE_COLOURS))
+        )
+        return cls(Markup(joined(".css") + colours), Markup(joined(".js")))
+
+    def policy(self, *directives: str) -> str:
+        """A content security policy that allows these assets, the directives given and no more."""
+        return "; ".join(
+            [
+                "default-src 'none'",
+                "base-uri 'none'",
+                f"style-src {_allowed(self.style)}",
+                f"script-src {_allowed(self.script)}",
+                *directives,
+            ]
+        )
+
+
+def _allowed(text: str) -> str:
+    digest = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+    return f"'sha256-{digest}'" if text else "'none'"
+
+
+def filled(template: str, **values: Any) -> str:
+    return TEMPLATES.get_template(template).render(values)

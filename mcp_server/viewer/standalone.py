@@ -1,0 +1,32 @@
+"""Whole sessions as one HTML file, which holds no script and loads nothing."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from index.results import MessageInfo, SessionInfo
+from mcp_server.viewer.pages import TEMPLATES, Assets
+from mcp_server.viewer.transcript import Turn, turns_of
+from mcp_server.viewer.typesetter import Typesetter
+
+_MESSAGES_A_BATCH = 500
+
+
+def standalone_html(sessions: Iterable[tuple[SessionInfo, list[MessageInfo]]]) -> Iterator[str]:
+    """The file in pieces. Sessions are taken as they are needed, so there may be any number."""
+    assets = Assets.of("standalone.css")
+    rest = iter(sessions)
+    first = list(islice(rest, 2))
+    with Typesetter() as typesetter:
+
+        def turns(session: SessionInfo, messages: list[MessageInfo]) -> Iterator[Turn]:
+            for start in range(0, len(messages), _MESSAGES_A_BATCH):
+                yield from turns_of(
+                    session, messages[start : start + _MESSAGES_A_BATCH], typesetter
+                )
+
+        yield from TEMPLATES.get_template("standalone.html").generate(
+            assets=assets,
+            policy=assets.policy("form-action 'none'"),
+            only=first[0][0] if len(first) == 1 else None,
+            sessions=((each, turns(each, messages)) for each, messages in chain(first, rest)),
+        )

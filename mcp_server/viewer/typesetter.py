@@ -1,0 +1,76 @@
+"""Renders Markdown within a time limit.
+
+Some short texts keep a Markdown parser or a code lexer busy for hours, and a thread cannot be
+stopped, so the work is done in a process that ends itself when its time is up.
+"""
+
+import json
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from time import monotonic
+
+_MAX_CHARACTERS = 300_000
+_SECONDS_EACH = 1.5
+_SECONDS_A_BATCH = 3
+# A tenth of the usual speed.
+_CHARACTERS_A_SECOND = 100_000
+
+
+class Typesetter:
+    """May be shared by threads."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._process = _start()
+
+    def __enter__(self) -> "Typesetter":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._process.kill()
+        with self._lock:
+            self._stop()
+
+    def html_of(self, texts: dict[int, str]) -> dict[int, str]:
+        """Works in the order given. What is too long, or takes too long, is left out."""
+        wanted = {key: text for key, text in texts.items() if len(text) <= _MAX_CHARACTERS}
+        rendered = {}
+        with self._lock:
+            deadline = monotonic() + _SECONDS_A_BATCH
+            for key, text in wanted.items():
+                if monotonic() > deadline:
+                    break
+                earned = len(text) / _CHARACTERS_A_SECOND
+                if (html := self._render(text, _SECONDS_EACH + earned)) is not None:
+                    rendered[key] = html
+                    deadline += earned
+        return rendered
+
+    def _render(self, text: str, seconds: float) -> str | None:
+        requests, replies = self._process.stdin, self._process.stdout
+        assert requests and replies
+        try:
+            requests.write(f"{json.dumps([text, seconds])}\n".encode())
+            requests.flush()
+            html: str | None = json.loads(replies.readline())
+        except (OSError, ValueError):
+            self._stop()
+            self._process = _start()
+            return None
+        return html
+
+    def _stop(self) -> None:
+        with suppress(OSError), self._process:
+            self._process.kill()
+
+
+def _start() -> "subprocess.Popen[bytes]":
+    # With -P, modules in the current folder are not imported.
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", f"{__package__}.markdown"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+    )
