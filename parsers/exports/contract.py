@@ -27,6 +27,7 @@ class Format:
 
     # What `--format` takes.
     name: str
+    # Empty when each session names its own source, and has its own id.
     source: str
     label: str
     # Its typical keys, which tell the nearest format to a file that is not recognised.

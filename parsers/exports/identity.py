@@ -27,7 +27,9 @@ def digest(messages: Iterable[Message], *labels: object) -> str:
     """The same however an editor spaces the text or composes its accents."""
     state = xxh3_64(repr(labels).encode())
     for message in messages:
-        words = " ".join(unicodedata.normalize("NFC", message.content).split())
+        found = unicodedata.normalize("NFC", message.content).split()
+        # A tool's arguments come in the order in which the file's keys were saved.
+        words = " ".join(sorted(found) if message.kind.startswith("tool") else found)
         state.update(f"\0{message.role}\0{message.timestamp}\0{words}".encode())
     return state.hexdigest()
 

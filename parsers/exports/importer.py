@@ -158,7 +158,7 @@ class _Import:
 
     def _document(self, document: Document, report: Report) -> Iterator[Session | Problem]:
         head, forced = document.head, self._forced
-        start = JsonRecords.start_in(head)
+        start = JsonRecords.start_in(document)
         is_json = start is not None and not head[:start].strip()
         if not is_json or (forced in FORMATS and FORMATS[forced].read is None):
             if layout := agent_text_layout(head, forced):

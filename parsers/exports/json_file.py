@@ -129,7 +129,8 @@ class JsonFile:
 
 
 def _filed(session: Session, found: Format) -> Session:
-    session.source, session.id = found.source, f"{found.source}_{session.external_id}"
+    if found.source:
+        session.source, session.id = found.source, f"{found.source}_{session.external_id}"
     return session
 
 

@@ -43,12 +43,15 @@ class JsonRecords:
         self.line = 0
 
     @staticmethod
-    def start_in(head: str) -> int | None:
+    def start_in(document: Document) -> int | None:
         """Where JSON begins, at the top or below a few lines such as a title."""
+        head = document.head
         first = len(head) - len(head.lstrip())
         found = re.compile(_START).search(head, head.rfind("\n", 0, first) + 1, first + 4096)
         above = head[first : found.start()] if found else ""
-        return found.start() if found and above.count("\n") <= 10 and "```" not in above else None
+        # In a folder, fenced JSON below some prose is an example in a document.
+        is_example = above.find("```") > 0 and not document.is_named
+        return found.start() if found and above.count("\n") <= 10 and not is_example else None
 
     def __iter__(self) -> Iterator[Any]:
         if self.by_line:

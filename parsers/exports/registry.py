@@ -1,6 +1,7 @@
 """Every import format, a line each. The first that recognises a record reads it."""
 
 from parsers.exports.formats import (
+    backup,
     chatgpt,
     claude_export,
     gemini_takeout,
@@ -17,6 +18,7 @@ FORMATS = {
     for each in (
         chatgpt.FORMAT,
         claude_export.FORMAT,
+        backup.FORMAT,
         open_webui.FORMAT,
         librechat.FORMAT,
         gemini_takeout.FORMAT,

@@ -11,6 +11,7 @@ from parsers.exports.document import NOT_UTF8
 from parsers.shapes.json_text import LENIENT
 
 CUT = "the file is cut short; what was complete before the cut is kept"
+_SEPARATORS = re.compile(r"[ \t\r\n,\ufeff\0]+")
 _STRING = r'"(?:[^"\\]++|\\[\s\S]?)*+"?'
 
 
@@ -42,7 +43,7 @@ class Salvage:
         if self._in_array and self._find(r"\["):
             self._at += 1
         is_open, is_first, damaged = self._in_array, True, 0
-        while self._find(r'\{\s*"' if damaged else r"[^ \t\r\n,\ufeff\0]"):
+        while self._find(r'\{\s*"' if damaged else r"\S"):
             mark = self._text[self._at]
             if self._in_array and mark == ("]" if is_open else "["):
                 if self._wrapped:
@@ -105,13 +106,17 @@ class Salvage:
         return self._line + self._text.count("\n", 0, position)
 
     def _find(self, pattern: str) -> bool:
-        while not (found := re.compile(pattern).search(self._text, self._at)):
+        while True:
+            # Matching a run is several times as fast as searching through it.
+            if gap := _SEPARATORS.match(self._text, self._at):
+                self._at = gap.end()
+            if found := re.compile(pattern).search(self._text, self._at):
+                self._at = found.start()
+                return True
             # What is sought may begin in this chunk and end in the next.
             self._at = max(self._at, len(self._text) - 256)
             if not self._read(1):
                 return False
-        self._at = found.start()
-        return True
 
     def _read(self, size: int) -> bool:
         """Adds at least `size` characters if there are any, and drops what has been read."""

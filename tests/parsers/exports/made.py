@@ -107,7 +107,11 @@ def one_of_each(prompt, reply):
     """The same exchange as the text of a file, by format name."""
     pair = [turn("user", prompt), turn("assistant", reply)]
     tree = {"a": pair[0], "b": {**pair[1], "parentId": "a"}}
+    header = {"format": "chat-history-mcp", "version": 1, "id": "saved_1", "external_id": "1"}
     records = {
+        "backup": [
+            {**header, "source": "saved", "messages": [{**m, "kind": "text"} for m in pair]}
+        ],
         "chatgpt": [chatgpt("c1", prompt, reply)],
         "claude_export": [
             claude(claude_message("a", "human", prompt), claude_message("b", "assistant", reply))

@@ -24,7 +24,7 @@ each_format = pytest.mark.parametrize("name", FORMATS)
 def test_is_recognised_without_a_file_name(load, name):
     result = load(FILES[name])
     assert result.said == [("user", "text", PROMPT), ("assistant", "text", REPLY)]
-    assert result.session.source == FORMATS[name].source
+    assert result.session.source == (FORMATS[name].source or "saved")
     assert result.session.id == f"{result.session.source}_{result.session.external_id}"
     path = Path(result.session.metadata["path"])
     assert result.session.file_time == path.stat().st_mtime
@@ -73,7 +73,7 @@ def test_any_field_may_hold_anything(load, name, data):
     for problem in result.problems:
         assert "Error" not in problem.reason and "Köln" not in problem.reason
     for message in (message for session in result.sessions for message in session.messages):
-        assert isinstance(message.content, str) and message.content
+        assert isinstance(message.content, str) and (message.content or name == "backup")
 
 
 def test_every_format_is_documented():

@@ -165,3 +165,14 @@ def test_a_timed_log_keeps_its_id_as_it_grows(load):
 def test_an_id_that_two_files_use_has_two_incarnations(load):
     one, other = (load({"id": 1, "messages": [turn("user", word)]}).session for word in "ab")
     assert one.id == other.id and one.incarnation != other.incarnation
+
+
+def test_the_order_of_keys_changes_no_id(load):
+    def calling(arguments):
+        return [HI, turn("assistant", [{"type": "tool_use", "name": "f", "input": arguments}])]
+
+    assert load(calling({"a": 1, "b": 2})).ids == load(calling({"b": 2, "a": 1})).ids
+
+
+def test_json_pasted_with_its_code_fence(load):
+    assert load(f"```json\n{as_lines([HI, HELLO])}```\n").texts == ["hi", "hello"]
