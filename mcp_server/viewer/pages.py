@@ -1,7 +1,8 @@
-"""Fills the templates. Styles and scripts are written into each page, and allowed by their hashes."""
+"""Fills the templates. Styles and scripts are written into each page, and allowed by hash."""
 
 import base64
 import hashlib
+import re
 from dataclasses import dataclass
 from importlib.resources import files
 from itertools import cycle
@@ -13,6 +14,7 @@ from markupsafe import Markup
 from index.source_names import source_labels
 from mcp_server.model_text import shown_name
 from mcp_server.viewer import wording
+from mcp_server.viewer.addresses import session_address
 from mcp_server.viewer.marking import marked_text
 
 # OKLCH, in the order of the sources, so that those most often seen together differ most.
@@ -35,16 +37,19 @@ TEMPLATES.filters |= {
     function.__name__: function
     for function in (
         marked_text,
+        session_address,
         shown_name,
         wording.badge_text,
         wording.counted,
         wording.full_time,
+        wording.match_label,
         wording.period_name,
         wording.project_name,
         wording.short_time,
         wording.source_name,
     )
 }
+TEMPLATES.tests["calendar_day"] = re.compile(r"\d{4}-\d\d-\d\d").fullmatch
 
 
 @dataclass(frozen=True)

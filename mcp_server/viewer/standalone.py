@@ -24,9 +24,11 @@ def standalone_html(sessions: Iterable[tuple[SessionInfo, list[MessageInfo]]]) -
                     session, messages[start : start + _MESSAGES_A_BATCH], typesetter
                 )
 
-        yield from TEMPLATES.get_template("standalone.html").generate(
+        pieces = TEMPLATES.get_template("standalone.html").generate(
             assets=assets,
             policy=assets.policy("form-action 'none'"),
             only=first[0][0] if len(first) == 1 else None,
             sessions=((each, turns(each, messages)) for each, messages in chain(first, rest)),
         )
+        # Some pieces are `Markup`, which would escape any text that a caller adds to it.
+        yield from map(str, pieces)

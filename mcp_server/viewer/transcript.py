@@ -11,16 +11,9 @@ from markupsafe import Markup
 from index.results import MessageInfo, SessionInfo, cut
 from mcp_server.viewer.marking import marked_html, marked_text
 from mcp_server.viewer.typesetter import Typesetter
+from mcp_server.viewer.wording import KIND_LABELS, speaker_name
 
 _PROSE_KINDS = ("text", "thinking", "alternate")
-_FOLD_LABELS = {
-    "thinking": "Thinking",
-    "tool_call": "Tool",
-    "tool_result": "Result",
-    "attachment": "Attachment",
-    "alternate": "Other version",
-    "context": "Context",
-}
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]|[\0-\x08\x0e-\x1f\x7f]")
 _ARGUMENT_NAME = re.compile(r"^\w+: ")
 _GIST_CHARACTERS = 160
@@ -41,7 +34,7 @@ class Entry:
     @property
     def label(self) -> str:
         name = self.message.kind == "tool_call" and self.message.metadata.get("tool_name")
-        return cut(str(name), 60) if name else _FOLD_LABELS[self.message.kind]
+        return cut(str(name), 60) if name else KIND_LABELS[self.message.kind]
 
     @property
     def gist(self) -> str:
@@ -112,7 +105,7 @@ def turns_of(
             unanswered[call_id] = entry
         role = _role(message, turns[-1].role if turns else "system")
         if not turns or turns[-1].role != role:
-            turns.append(Turn(role, _speaker(role, session)))
+            turns.append(Turn(role, speaker_name(role, session)))
         turns[-1].entries.append(entry)
     return turns
 
@@ -121,12 +114,6 @@ def _role(message: MessageInfo, current: str) -> str:
     if message.kind == "context":
         return current
     return "assistant" if message.role == "tool" else message.role
-
-
-def _speaker(role: str, session: SessionInfo) -> str:
-    if role == "user":
-        return "Parent agent" if session.parent_id else "You"
-    return role.capitalize()
 
 
 def _shown_text(message: MessageInfo, characters: int | None = None) -> str:

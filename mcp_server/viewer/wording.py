@@ -4,8 +4,17 @@ import re
 from contextlib import suppress
 from datetime import date, datetime
 
-from index.results import SessionInfo
+from index.results import Match, SessionInfo
 from index.source_names import source_label
+
+KIND_LABELS = {
+    "thinking": "Thinking",
+    "tool_call": "Tool call",
+    "tool_result": "Tool result",
+    "attachment": "Attachment",
+    "alternate": "Other version",
+    "context": "Context",
+}
 
 
 def _local(timestamp: str) -> datetime:
@@ -38,12 +47,22 @@ def period_name(timestamp: str) -> str:
     return {0: "Today", 1: "Yesterday"}.get((date.today() - day).days, f"{day:%B %Y}")
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun if number == 1 else f'{noun}s'}"
 
 
 def project_name(folder: str) -> str:
     return re.split(r"[\\/]", folder.rstrip("\\/"))[-1] or folder
+
+
+def speaker_name(role: str, session: SessionInfo) -> str:
+    if role == "user":
+        return "Parent agent" if session.parent_id else "You"
+    return role.capitalize()
+
+
+def match_label(match: Match, session: SessionInfo) -> str:
+    return KIND_LABELS.get(match.kind) or speaker_name(match.role, session)
 
 
 def badge_text(session: SessionInfo) -> str:

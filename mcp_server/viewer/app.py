@@ -1,0 +1,118 @@
+"""The viewer's routes, and the checks and headers that every one of them has."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import parse_qsl
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.convertors import PathConvertor, register_url_convertor
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from index.errors import BadRequest, HistoryError, NoSuchSession, ReadOnlySession
+from index.requests import Asked, DeleteRequest, UpdateRequest, read_request
+from index.service import History
+from mcp_server.loopback import is_token
+from mcp_server.viewer.addresses import ListAddress, SessionAddress, session_address
+from mcp_server.viewer.gate import Gate, is_embedded
+from mcp_server.viewer.list_page import ListPage
+from mcp_server.viewer.pages import Assets, filled
+from mcp_server.viewer.session_page import SessionPage, stretch_of
+from mcp_server.viewer.typesetter import Typesetter
+
+_STATUSES: dict[type, int] = {BadRequest: 400, ReadOnlySession: 403, NoSuchSession: 404}
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    # With no-referrer, a browser would send our own forms with an Origin of "null".
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "X-DNS-Prefetch-Control": "off",
+}
+
+
+class _AnyText(PathConvertor):
+    regex = r"[\s\S]+"
+
+
+register_url_convertor("any_text", _AnyText())
+
+
+def make_app(history: History, gate: Gate, typesetter: Typesetter) -> Starlette:
+    assets = Assets.of("viewer.css", "list.css", "session.css", "viewer.js")
+    policy = assets.policy(
+        "connect-src 'self'", "form-action 'self'", "frame-ancestors 'none'", "img-src data:"
+    )
+
+    def page(template: str, status: int = 200, **values: Any) -> Response:
+        return HTMLResponse(filled(template, assets=assets, **values), status)
+
+    def problem(status: int, cause: str | None = None) -> Response:
+        return page("problem.html", status, status_name=HTTPStatus(status).phrase, cause=cause)
+
+    def failure(_: Request, error: Exception) -> Response:
+        if isinstance(error, HTTPException):
+            response = problem(error.status_code, "The viewer has no such page.")
+            response.headers.update(error.headers or {})
+            return response
+        return problem(_STATUSES.get(type(error), 503), str(error))
+
+    async def guard(request: Request, answer: RequestResponseEndpoint) -> Response:
+        if not gate.admits(request):
+            response = page("locked.html", 401)
+            response.headers["WWW-Authenticate"] = "Bearer"
+        elif is_embedded(request):
+            response = problem(403, "Requests from other pages are refused.")
+        else:
+            response = await answer(request)
+            gate.remember(request, response)
+        response.headers.update(_HEADERS | {"Content-Security-Policy": policy})
+        return response
+
+    def show_list(request: Request) -> Response:
+        view = ListPage(history, _asked(ListAddress, request.query_params))
+        return page("list.html", 400 if view.problem else 200, view=view)
+
+    def show_session(request: Request) -> Response:
+        session_id, asked = request.path_params["id"], _asked(SessionAddress, request.query_params)
+        if (index := asked.raw) is not None:
+            stretch = stretch_of(history, session_id, range(index, index + 1), index)
+            return PlainTextResponse("".join(message.content for message in stretch.messages))
+        view = SessionPage(history, typesetter, session_id, asked)
+        return page("session.html", view=view, form_key=gate.form_key)
+
+    async def change_session(request: Request) -> Response:
+        form = dict(parse_qsl((await request.body()).decode(errors="replace")))
+        if not is_token(form.pop("key", None), gate.form_key):
+            return problem(403, "This form is not from the viewer. Reload the page and try again.")
+        form["session_id"] = request.path_params["id"]
+        match form.pop("action", None):
+            case "rename":
+                renaming = read_request(UpdateRequest, form)
+                await run_in_threadpool(history.update_session, renaming)
+                return RedirectResponse(session_address(renaming.session_id), 303)
+            case "delete":
+                await run_in_threadpool(history.delete_session, read_request(DeleteRequest, form))
+                return RedirectResponse("/", 303)
+        raise BadRequest("action must be rename or delete.")
+
+    return Starlette(
+        routes=[
+            Route("/", show_list),
+            Route("/sessions/{id:any_text}", show_session),
+            Route("/sessions/{id:any_text}", change_session, methods=["POST"]),
+        ],
+        middleware=[Middleware(BaseHTTPMiddleware, dispatch=guard)],
+        exception_handlers={HistoryError: failure, HTTPException: failure},
+    )
+
+
+def _asked(shape: type[Asked], parameters: Mapping[str, str]) -> Asked:
+    return read_request(shape, {name: parameters[name] for name in parameters if name != "token"})

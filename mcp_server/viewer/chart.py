@@ -1,0 +1,65 @@
+"""Lays out the chart of activity as stacked bars, each a link to its period's sessions."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from index.reading.activity import Activity, Period, Unit
+from mcp_server.viewer.addresses import ListAddress
+from mcp_server.viewer.wording import counted, day_name, source_name
+
+_TICKS = 6
+
+
+class Piece(NamedTuple):
+    """In hundredths of the chart's height, from its top."""
+
+    source: str
+    top: float
+    height: float
+
+
+@dataclass
+class Bar:
+    pieces: list[Piece]
+    description: str
+    address: str
+    tick: str
+    is_chosen: bool
+
+
+def bars_of(activity: Activity, asked: ListAddress) -> list[Bar]:
+    periods = activity.periods
+    tallest = max((period.counts.total() for period in periods), default=0)
+    tick_every = -(-len(periods) // _TICKS)
+    bars = []
+    for number, period in enumerate(periods):
+        counts = {name: period.counts[name] for name in activity.sources if period.counts[name]}
+        pieces, top = [], 100.0
+        for source, count in counts.items():
+            height = 100 * count / tallest
+            top -= height
+            pieces.append(Piece(source, round(top, 2), round(height, 2)))
+        lines = [f"{_name(period, activity.unit)}: {counted(period.counts.total(), 'session')}"]
+        lines += [f"{source_name(source)}: {count:,}" for source, count in counts.items()]
+        has_tick = number % tick_every == 0 and len(periods) - number > tick_every // 2
+        tick = _tick(period, activity.unit) if has_tick else ""
+        bars.append(Bar(pieces, "\n".join(lines), _address(period, asked), tick, period.is_chosen))
+    return bars
+
+
+def _address(period: Period, asked: ListAddress) -> str:
+    """The bar that is the filter takes the filter off."""
+    days = str(period.first), str(period.last)
+    after, before = (None, None) if days == (asked.after_date, asked.before_date) else days
+    return asked.but(after_date=after, before_date=before)
+
+
+def _name(period: Period, unit: Unit) -> str:
+    if unit == "month":
+        return f"{period.first:%B %Y}"
+    return f"Week of {day_name(period.first)}" if unit == "week" else day_name(period.first)
+
+
+def _tick(period: Period, unit: Unit) -> str:
+    first = period.first
+    return f"{first:%b %Y}" if unit == "month" else f"{first.day} {first:%b}"

@@ -1,0 +1,105 @@
+"""The list of sessions, or of search results, with the filters and the chart beside it."""
+
+from dataclasses import dataclass, field
+
+from msgspec.structs import asdict
+
+from index.errors import BadRequest
+from index.reading.activity import Activity, activity
+from index.reading.stretch import sessions_with_ids
+from index.requests import Filters, ListRequest
+from index.results import Match, SessionInfo
+from index.service import History
+from index.sight import source_list
+from mcp_server.viewer.addresses import ListAddress, session_address
+from mcp_server.viewer.chart import bars_of
+from mcp_server.viewer.typing_search import search_as_typed
+from mcp_server.viewer.wording import project_name
+
+_SESSIONS_A_PAGE, _RESULTS_A_PAGE = 30, 10
+_MOST_PROJECTS = 300
+
+
+@dataclass
+class Row:
+    session: SessionInfo
+    address: str
+    matches: list[tuple[Match, str]] = field(default_factory=list)
+
+
+class ListPage:
+    def __init__(self, history: History, asked: ListAddress) -> None:
+        self._history, self.asked = history, asked
+        self._filters = {name: asdict(asked)[name] for name in Filters.__struct_fields__}
+        self.is_filtered = any(self._filters.values())
+        self.is_search = bool(asked.q.strip())
+        self.rows: list[Row] = []
+        self.marks: list[str] = []
+        self.sources: list[str] = []
+        self.total = 0
+        self.next_cursor: str | None = None
+        self.remark: str | None = None
+        self.problem: str | None = None
+        try:
+            self.sources = source_list(asked.source) if asked.source else []
+            self.activity = self._overview(asked)
+            self._search() if self.is_search else self._list()
+        except BadRequest as error:
+            # The form stays on the page, so that the mistake can be mended.
+            self.problem = str(error)
+            self.activity = self._overview(Filters())
+        self.bars = [] if self.is_search or self.problem else bars_of(self.activity, asked)
+
+    def _overview(self, filters: Filters) -> Activity:
+        with self._history.snapshot() as (store, sight):
+            self.notice = self._history.notice(store)
+            return activity(store, sight, filters)
+
+    def _list(self) -> None:
+        request = ListRequest(**self._filters, limit=_SESSIONS_A_PAGE, cursor=self.asked.cursor)
+        listed = self._history.list_sessions(request)
+        self.rows = [Row(session, session_address(session.id)) for session in listed.sessions]
+        self.total, self.next_cursor = listed.total, listed.next_cursor
+
+    def _search(self) -> None:
+        asked = self.asked
+        found = search_as_typed(
+            self._history,
+            asked.q,
+            **self._filters,
+            sort=asked.sort or "relevance",
+            limit=_RESULTS_A_PAGE,
+            cursor=asked.cursor,
+        )
+        # A result is kept short for a model, and lacks what the badge and the project need.
+        with self._history.snapshot() as (store, sight):
+            whole = sessions_with_ids(store, sight, [hit.session.id for hit in found.results])
+        for hit in found.results:
+            if session := whole.get(hit.session.id):
+                matches = [
+                    (match, session_address(session.id, q=asked.q, at=match.index))
+                    for match in hit.matches
+                ]
+                address = matches[0][1] if matches else session_address(session.id)
+                self.rows.append(Row(session, address, matches))
+        self.total, self.next_cursor, self.marks = found.total, found.next_cursor, found.marked
+        # Without results, the notice is advice for a model.
+        if self.rows and found.notice:
+            self.remark = found.notice.removesuffix(self.notice or "")
+
+    @property
+    def unfiltered(self) -> str:
+        return self.asked.but(**dict.fromkeys(self._filters))
+
+    @property
+    def projects(self) -> list[tuple[str, str]]:
+        """Each folder and what to call it: its name, unless another has the same."""
+        folders = [folder for folder, _ in self.activity.projects.most_common(_MOST_PROJECTS)]
+        if self.asked.working_dir and self.asked.working_dir not in folders:
+            folders.append(self.asked.working_dir)
+        names = [project_name(folder) for folder in folders]
+        choices = [
+            (folder, name if names.count(name) == 1 else f"{name} ({folder})")
+            for folder, name in zip(folders, names, strict=True)
+        ]
+        return sorted(choices, key=lambda choice: choice[1].casefold())
