@@ -6,8 +6,13 @@ import shlex
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 
 
-def resume_command(*words: str, folder: str | None = None) -> str:
-    """Ids and folders come from transcripts, so each is quoted to stay one argument."""
+def resume_command(*words: str, folder: str | None = None) -> str | None:
+    """Ids and folders come from transcripts, so each is quoted to stay one argument.
+
+    The last word is the id. One that the program would take for an option gives no command.
+    """
+    if words[-1].startswith("-"):
+        return None
     quote = _powershell_quote if _WINDOWS_PATH.match(folder or "") else shlex.quote
     command = " ".join(map(quote, words))
     if not folder:

@@ -14,6 +14,7 @@ _EDITING = re.compile(r"edit(?!or)|write|replace|create|patch|insert|diff|delete
 _PATCHED_FILE = re.compile(
     r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", re.MULTILINE
 )
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
 _MAX_DEPTH = 50
 
 
@@ -50,7 +51,12 @@ def tool_result(
         metadata["tool_use_id"] = str(call_id)
     if is_error:
         metadata["is_error"] = True
-    return Message("tool", "tool_result", content, timestamp, metadata)
+    return Message("tool", "tool_result", without_colours(content), timestamp, metadata)
+
+
+def without_colours(output: str) -> str:
+    """A terminal's codes would be glued to the words that they colour."""
+    return _TERMINAL_CODE.sub("", output) if "\x1b" in output else output
 
 
 def plain_text(value: Any, depth: int = 0) -> str:

@@ -1,11 +1,12 @@
 """goose: its session database, the JSONL files that came before it, and its JSON export."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from parsers.contract import Home, Layout, Source, Unit
+from parsers.reading import newer_format
 from parsers.records import Kind, Message, Parsed, Problem, Role, Session, present
 from parsers.shapes.anthropic import result_text
 from parsers.shapes.json_lines import json_objects
@@ -23,6 +24,9 @@ _TEXT_BLOCKS: dict[str, tuple[str, Kind]] = {
     "conversationCompacted": ("msg", "context"),
     "error": ("message", "context"),
 }
+_KNOWN_BLOCKS = frozenset(
+    {*_TEXT_BLOCKS, "image", "document", "redactedThinking", "actionRequired"}
+)
 
 
 def _roots(home: Home) -> Iterator[Path]:
@@ -90,7 +94,7 @@ def _read_database(unit: Unit) -> Iterator[Parsed]:
         )
     if header:
         yield from _session(
-            {**header, "model_config": json_or_text(header.get("model_config_json"))}, turns
+            {**header, "model_config": json_or_text(header.get("model_config_json"))}, turns, unit
         )
 
 
@@ -103,7 +107,7 @@ def _read_legacy(unit: Unit) -> Iterator[Parsed]:
         records = list(lines)
     header = records.pop(0) if records and "role" not in records[0] else {}
     if records:
-        yield from _session({**header, "id": header.get("id") or unit.path.stem}, records)
+        yield from _session({**header, "id": header.get("id") or unit.path.stem}, records, unit)
     yield from lines.problems
 
 
@@ -120,11 +124,15 @@ def _is_in_database(legacy: Path) -> bool:
 def _read_export(unit: Unit) -> Iterator[Parsed]:
     header = as_dict(unit.json())
     turns = header.get("conversation")
-    yield from _session(header, as_list(as_dict(turns).get("messages", turns)))
+    yield from _session(header, as_list(as_dict(turns).get("messages", turns)), unit)
 
 
-def _session(header: dict[str, Any], turns: Iterable[Any]) -> Iterator[Session]:
+def _session(header: dict[str, Any], turns: list[Any], unit: Unit) -> Iterator[Parsed]:
     if header.get("session_type") == "hidden":
+        return
+    messages = [message for turn in turns for message in _messages(as_dict(turn))]
+    if not messages and (unknown := _block_types(turns) - _KNOWN_BLOCKS):
+        yield newer_format(f"{unit.path} (session {header['id']})", unknown)
         return
     own_id, created_at = str(header["id"]), parse_time(header.get("created_at"))
     totals = as_dict(header.get("accumulated_usage"))
@@ -142,7 +150,7 @@ def _session(header: dict[str, Any], turns: Iterable[Any]) -> Iterator[Session]:
         updated_at=parse_time(header.get("updated_at")),
         parent_id=as_text(header.get("parent_session_id")) if is_subagent else None,
         resume=resume_command("goose", "session", "--resume", "--session-id", own_id),
-        messages=[message for turn in turns for message in _messages(as_dict(turn))],
+        messages=messages,
         metadata={
             "session_type": header.get("session_type"),
             "model": as_dict(header.get("model_config")).get("model_name"),
@@ -153,6 +161,11 @@ def _session(header: dict[str, Any], turns: Iterable[Any]) -> Iterator[Session]:
             ),
         },
     )
+
+
+def _block_types(turns: list[Any]) -> set[str]:
+    blocks = (as_dict(turn).get("content", [turn]) for turn in turns)
+    return {str(as_dict(block).get("type")) for each in blocks for block in as_list(each)}
 
 
 def _messages(turn: dict[str, Any]) -> Iterator[Message]:

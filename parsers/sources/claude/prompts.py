@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from parsers.records import Kind, Role
+from parsers.shapes.tools import without_colours
 
 _OUTPUT_TAGS = ("local-command-stdout", "local-command-stderr", "bash-stdout", "bash-stderr")
 _INJECTED_TAGS = (
@@ -39,7 +40,7 @@ def split_prompt(text: str) -> Iterator[tuple[Role, Kind, str]]:
         if tag in _COMMAND_TAGS:
             command[tag] = body
         elif body and tag in _OUTPUT_TAGS:
-            yield "tool", "tool_result", body
+            yield "tool", "tool_result", without_colours(body)
         elif body:
             yield "user", "context", body
     if name := command.get("command-name") or command.get("command-message"):

@@ -17,6 +17,7 @@ from parsers.shapes.growing import GrowingTranscript
 from parsers.shapes.json_text import as_list, as_text
 from parsers.shapes.shell import resume_command
 from parsers.shapes.times import parse_time
+from parsers.shapes.tools import without_colours
 from parsers.sources.claude import places
 from parsers.sources.claude.lines import BOOKKEEPING, Body, Line, Usage
 from parsers.sources.claude.prompts import rejection_comment, split_prompt
@@ -34,6 +35,8 @@ class _Thread(msgspec.Struct):
     branch: str | None = None
     entrypoint: str | None = None
     model: str | None = None
+    # A hash of the prompt that awaits its reply.
+    unanswered: int = 0
     reply_id: str | None = None
     reply_output: int = 0
     input_tokens: int = 0
@@ -116,7 +119,7 @@ class Transcript(GrowingTranscript[Line, _State]):
     def _take_reply(self, line: Line) -> None:
         thread, messages = self._place(line)
         body = line.message if isinstance(line.message, Body) else Body(line.message)
-        metadata, time = _ids(line), parse_time(line.timestamp)
+        metadata, time, thread.unanswered = _ids(line), parse_time(line.timestamp), 0
         if body.model == "<synthetic>":
             messages.append(Message("system", "context", result_text(body.content), time, metadata))
             return
@@ -127,7 +130,7 @@ class Transcript(GrowingTranscript[Line, _State]):
         messages += block_messages("assistant", body.content, time, metadata)
 
     def _take_prompt(self, line: Line, content: Any) -> None:
-        _, messages = self._place(line)
+        thread, messages = self._place(line)
         time, ids = parse_time(line.timestamp), _ids(line)
         for message in block_messages("user", content, time, ids):
             if message.kind == "tool_result":
@@ -141,10 +144,16 @@ class Transcript(GrowingTranscript[Line, _State]):
                 messages.append(message)
             else:
                 for role, kind, text in split_prompt(message.content):
-                    if kind == "text" and self.state.queued and _hash(text) in self.state.queued:
-                        self.state.queued.remove(_hash(text))
-                    else:
+                    if kind != "text" or not self._is_repeat(thread, line, text):
                         messages.append(Message(role, kind, text, time, dict(ids)))
+
+    def _is_repeat(self, thread: _Thread, line: Line, prompt: str) -> bool:
+        """Besides a queued prompt, one with an image is written twice: with it, and without."""
+        previous, thread.unanswered = thread.unanswered, _hash(f"{line.timestamp}{prompt}")
+        if self.state.queued and _hash(prompt) in self.state.queued:
+            self.state.queued.remove(_hash(prompt))
+            return True
+        return bool(line.timestamp) and previous == thread.unanswered
 
     def _take_queued(self, line: Line) -> None:
         for role, kind, text in split_prompt(result_text(line.content)):
@@ -171,7 +180,7 @@ class Transcript(GrowingTranscript[Line, _State]):
             if (whole := places.spilled_output(message.content, self.unit.path)) is None:
                 message.metadata["partial"] = True
             else:
-                message.content = whole
+                message.content = without_colours(whole)
         return message
 
     def drain(self) -> Iterator[Parsed]:
@@ -179,6 +188,9 @@ class Transcript(GrowingTranscript[Line, _State]):
         sidecar = places.sidecar_fields(self.unit.path)
         for agent, thread in self.state.threads.items():
             messages = self._messages.pop(agent, [])
+            # A compaction runs as a subagent, and only retells its parent.
+            for message in messages if agent.startswith("acompact-") else ():
+                message.kind = "context"
             if messages or (thread.started and agent == self._agent):
                 yield self._session(
                     agent, thread, messages, sidecar if agent == self._agent else {}

@@ -131,14 +131,17 @@ def _read_cli_session(unit: Unit) -> Iterator[Parsed]:
 
 
 def _is_task_opening(record: Record) -> bool:
-    """A task's first message, as an import meets it: in a list of its own."""
-    first = as_dict(next(iter(as_list(record.get("messages"))), record))
-    texts = [as_text(as_dict(block).get("text")) for block in as_list(first.get("content"))]
-    is_bare = record.keys() <= {"messages"} or first is record
-    return (
-        is_bare
-        and first.get("role") == "user"
-        and any(text.startswith(("<task>\n", "<environment_details>")) for text in texts)
+    """A task's first message, alone or in its bare list. Any API log may start with `<task>`."""
+    first = (
+        next(iter(as_list(record["messages"])), None) if record.keys() == {"messages"} else record
+    )
+    texts = (
+        as_text(as_dict(block).get("text")) for block in as_list(as_dict(first).get("content"))
+    )
+    return any(
+        text.startswith("<environment_details>")
+        or (text.startswith("<task>\n") and text.endswith("\n</task>"))
+        for text in texts
     )
 
 

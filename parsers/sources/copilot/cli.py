@@ -12,7 +12,7 @@ from parsers.reading import newer_format
 from parsers.records import Kind, Message, Parsed, Session, present
 from parsers.shapes.json_lines import json_objects
 from parsers.shapes.json_text import as_dict, as_list, as_text, json_or_text
-from parsers.shapes.messages import Tally, said, token_sum
+from parsers.shapes.messages import Tally, said
 from parsers.shapes.shell import resume_command
 from parsers.shapes.sidecars import sidecar_text
 from parsers.shapes.times import parse_time
@@ -42,7 +42,8 @@ def workspace_file(events: Path) -> list[Path]:
 def read(unit: Unit) -> Iterator[Parsed]:
     threads: defaultdict[str, _Thread] = defaultdict(_Thread)
     start: dict[str, Any] = {}
-    unknown, tokens_read = set(), 0
+    unknown: set[str] = set()
+    closing: dict[str, Any] = {}
     with unit.open() as file:
         lines = json_objects(file, str(unit.path))
         for event in lines:
@@ -50,10 +51,7 @@ def read(unit: Unit) -> Iterator[Parsed]:
             if is_start(event):
                 start = start or data
             elif kind == "session.shutdown":
-                metrics = map(as_dict, as_dict(data.get("modelMetrics")).values())
-                tokens_read = token_sum(
-                    *(as_dict(m.get("usage")).get("inputTokens") for m in metrics)
-                )
+                closing = data
             elif not kind.startswith(_BOOKKEEPING):
                 unknown.add(kind)
             agent = as_text(event.get("agentId") or data.get("parentToolCallId"))
@@ -66,8 +64,6 @@ def read(unit: Unit) -> Iterator[Parsed]:
         path.parent.name if workspace_file(path) else path.stem
     )
     folder = as_text(context.get("cwd"))
-    # Only the last event of a run says how much was read.
-    threads[_MAIN].tally.reply(None, tokens_read)
     for agent, thread in threads.items():
         if thread.messages:
             yield Session(
@@ -81,10 +77,20 @@ def read(unit: Unit) -> Iterator[Parsed]:
                 messages=thread.messages,
                 metadata={
                     **thread.tally.totals(),
+                    **({} if agent else _closing_totals(closing)),
                     "branch": as_text(context.get("branch")),
                     "entrypoint": "cli",
                 },
             )
+
+
+def _closing_totals(shutdown: dict[str, Any]) -> dict[str, Any]:
+    """Replies count at most what they wrote. The end of a run has the whole session's figures."""
+    tally = Tally()
+    for metrics in as_dict(shutdown.get("modelMetrics")).values():
+        usage = as_dict(as_dict(metrics).get("usage"))
+        tally.reply(None, usage.get("inputTokens"), usage.get("outputTokens"))
+    return tally.totals()
 
 
 def _messages(event: dict[str, Any], thread: _Thread, is_subagent: bool) -> Iterator[Message]:

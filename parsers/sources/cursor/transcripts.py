@@ -21,6 +21,7 @@ _MARKER = re.compile(r"^\[(Thinking|Tool call|Tool result)\]", re.MULTILINE)
 _BLOCK_END = re.compile(r"\n\n(?=\S)")
 _ARGUMENT = re.compile(r"^  (\w+): ?", re.MULTILINE)
 _REDACTED = re.compile(r"^\[REDACTED\]$|\[REDACTED\]\Z", re.MULTILINE)
+_CHAT_ID = re.compile(r"[0-9a-f-]{36}")
 _WORD = re.compile(r"[A-Za-z0-9]+")
 
 
@@ -110,7 +111,8 @@ def _cli_stores(transcript: Path) -> list[Path]:
 
 def _session(unit: Unit, messages: list[Message], fidelity: int) -> Session:
     path, project = unit.path, _project(unit.path)
-    own_id = path.stem
+    # Only its place or its name holds the id. A renamed copy is named by what it says.
+    own_id = path.stem if project or _CHAT_ID.fullmatch(path.stem) else ""
     folder = _working_dir(project.name, messages) if project else None
     is_subagent = path.parent.name == "subagents"
     # Only the CLI's own chats can be resumed.
