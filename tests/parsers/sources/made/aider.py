@@ -1,0 +1,19 @@
+from tests.parsers.sources.made.files import (
+    put,
+)
+
+LAUNCH = "\n# aider chat started at 2026-03-01 09:00:00\n\n> Model: gpt-x with diff edit format  \n"
+
+
+def log_path(home):
+    return home / "shop/.aider.chat.history.md"
+
+
+def history(home, exchanges):
+    output = "> Applied edit to cart.py  \n> saved  "
+    turns = (f"\n#### {prompt}  \n{output}\n\n{answer}\n" for prompt, answer in exchanges)
+    return put(log_path(home), LAUNCH + "".join(turns))
+
+
+def unknown(home):
+    put(log_path(home), "# hologram\n")

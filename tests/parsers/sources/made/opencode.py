@@ -1,0 +1,77 @@
+from tests.parsers.sources.made.files import (
+    FOLDER,
+    ms,
+    put,
+    put_rows,
+    text,
+)
+
+_SESSION = "id PRIMARY KEY, parent_id, directory, title, time_created, time_updated"
+_ROW = "id PRIMARY KEY, session_id, time_created, time_updated, data"
+SCHEMA = f"""
+CREATE TABLE IF NOT EXISTS session ({_SESSION});
+CREATE TABLE IF NOT EXISTS session_v2 ({_SESSION});
+CREATE TABLE IF NOT EXISTS message ({_ROW});
+CREATE TABLE IF NOT EXISTS part ({_ROW}, message_id);
+CREATE TABLE IF NOT EXISTS session_message ({_ROW}, type, seq);
+"""
+
+
+def folder(home):
+    return home / ".local/share/opencode"
+
+
+def _header(home, table, columns):
+    row = {"id": "ses_1", "directory": FOLDER, "time_created": ms(), **columns}
+    return put_rows(folder(home) / "opencode.db", table, row, schema=SCHEMA)
+
+
+def _row(id, second, data, **columns):
+    times = {"time_created": ms(second), "time_updated": ms(second)}
+    return {"id": id, "session_id": "ses_1", **times, "data": data, **columns}
+
+
+def version_1(home, *turns, **columns):
+    """A turn is its data, then its parts."""
+    path = _header(home, "session", columns)
+    put_rows(path, "message", *(_row(f"msg_{n}", n, turn[0]) for n, turn in enumerate(turns)))
+    parts = [
+        _row(f"prt_{n}_{k}", n, part, message_id=f"msg_{n}")
+        for n, turn in enumerate(turns)
+        for k, part in enumerate(turn[1:])
+    ]
+    return put_rows(path, "part", *parts)
+
+
+def version_2(home, *entries, **columns):
+    rows = [
+        _row(f"msg_{9 - n}", 0, data, type=kind, seq=n) for n, (kind, data) in enumerate(entries)
+    ]
+    return put_rows(_header(home, "session_v2", columns), "session_message", *rows)
+
+
+def storage(home, *turns):
+    root = folder(home) / "storage"
+    for n, (data, *parts) in enumerate(turns):
+        turn = {"id": f"msg_{n}", "sessionID": "ses_1", "time": {"created": ms(n)}, **data}
+        put(root / f"message/ses_1/msg_{n}.json", turn)
+        for k, part in enumerate(parts):
+            put(root / f"part/msg_{n}/prt_{n}_{k}.json", part)
+    header = {"id": "ses_1", "projectID": "p", "directory": FOLDER, "time": {"created": ms()}}
+    return put(root / "session/p/ses_1.json", header)
+
+
+def tool(name, **state):
+    return {"type": "tool", "tool": name, "callID": "c", "state": state}
+
+
+def history(home, exchanges):
+    edit = tool("edit", status="completed", input={"filePath": "cart.py"}, output="saved")
+    turns = []
+    for prompt, answer in exchanges:
+        turns += [({"role": "user"}, text(prompt)), ({"role": "assistant"}, edit, text(answer))]
+    return version_1(home, *turns)
+
+
+def unknown(home):
+    version_2(home, ("hologram", {}))
