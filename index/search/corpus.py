@@ -9,6 +9,8 @@ from index.data_folder import DataFolder
 from index.inverted.arrays import Array
 from index.inverted.catalog import Catalog
 from index.inverted.documents import CATEGORIES, TITLE
+from index.search import weights
+from index.search.bm25 import count_scales
 from index.search.view import View
 from index.sight import Condition
 from index.store.database import Store
@@ -44,6 +46,17 @@ class Corpus:
         self.visible = view.live & self.sessions_where(store, sight).take(view.sessions)
         self.visible &= category_mask("context" if of_context else None, None).take(view.categories)
         self.size = int(np.count_nonzero(self.visible))
+
+        lengths = view.column("lengths", np.float32)
+        shrunk = (weights.REPLY_WORDS / lengths.clip(1)).clip(weights.REPLY_FLOOR, 1)
+        shrunk[~weights.IS_REPLY.take(view.categories)] = 1
+        lengths = (lengths * shrunk * self.visible).round()
+        kinds = weights.CATEGORY_WEIGHTS.take(view.categories)
+        self.message_weights = shrunk * kinds
+        self.message_scales = count_scales(lengths, self.size, weights.MESSAGE) * self.message_weights
+        session_lengths = np.bincount(view.sessions, np.ceil(lengths * kinds), len(view.session_keys))
+        self.session_count = int(np.count_nonzero(session_lengths))
+        self.session_scales = count_scales(session_lengths, self.session_count, weights.SESSION)
 
     def sessions_where(self, store: Store, condition: Condition) -> Array:
         """A mask over the sessions. A client's own project is asked for with every search."""

@@ -35,6 +35,11 @@ class _Placed(NamedTuple):
     message: Message
     place: Span
 
+    def holds(self, literal: str) -> bool:
+        start, end = self.place
+        near = self.message.content[max(start - len(literal), 0) : end + len(literal)]
+        return literal in near.lower()
+
     def match(self, characters: int) -> Match:
         message = self.message
         return Match(
@@ -47,7 +52,7 @@ class _Placed(NamedTuple):
 
 def marks_of(plan: Plan, scores: Scores) -> list[str]:
     """What snippets look for, most telling first."""
-    ranked = sorted(zip(scores.weights, plan.clauses, strict=True), key=lambda pair: -pair[0])
+    ranked = sorted(zip(scores.idfs.tolist(), plan.clauses, strict=True), key=lambda pair: -pair[0])
     marks = [" ".join(clause.words) + "*" * clause.is_prefix for _, clause in ranked[:_MAX_MARKS]]
     return list(dict.fromkeys([" ".join(plan.words)] * scores.is_verbatim + marks))
 
@@ -70,7 +75,7 @@ def _placed(store: Store, row: SessionRow, indexes: list[int], marks: list[str])
 
 
 def hits_within_budget(
-    store: Store, sight: Condition, found: list[Found], marks: list[str]
+    store: Store, sight: Condition, found: list[Found], marks: list[str], literal: str
 ) -> tuple[list[Hit], int]:
     """The hits, and how many of `found` they cover."""
     rows = _rows(store, sight, [key for each in found for key in (each.key, *each.copies)])
@@ -103,6 +108,9 @@ def hits_within_budget(
             break
         characters = max(characters - excess // len(hits) - 10, _NARROWEST)
     kept = _fitting(hits)
+    if literal and kept == len(hits):
+        holds = [any(place.holds(literal) for place in places) for places in placed]
+        hits = [hit for _, hit in sorted(zip(holds, hits, strict=True), key=lambda pair: not pair[0])]
     return hits[:kept], len(found) if kept == len(hits) else covered[kept - 1]
 
 

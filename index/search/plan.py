@@ -38,6 +38,8 @@ class Plan:
     # Every word in order, stop words too, and the terms of those.
     words: list[str] = field(default_factory=list)
     terms: list[bytes] = field(default_factory=list)
+    # The text as typed, if it is one phrase or name.
+    literal: str = ""
     # What occurs nowhere, and the phrases that were searched as their words.
     missing: list[str] = field(default_factory=list)
     loosened: list[str] = field(default_factory=list)
@@ -65,6 +67,12 @@ def _spellings(words: list[Word]) -> Query:
     )
 
 
+def _joined_runs(words: list[str]) -> list[str]:
+    """So that "get user by id" finds `getUserById`, and "work tree" finds "worktree"."""
+    ends = [place for place, word in enumerate(words) if word not in STOP_WORDS and word.isascii()]
+    return ["".join(words[first : last + 1]) for number, first in enumerate(ends) for last in ends[number + 1 :] if last - first < _MAX_JOINED_WORDS]
+
+
 class _Planner:
     def __init__(self, found: list[Piece], matcher: Matcher, lenient: bool) -> None:
         self._matcher, self._lenient = matcher, lenient
@@ -73,32 +81,18 @@ class _Planner:
         self._is_alone = len(found) == 1
         words = _parts([word for piece in found for word in piece.words])
         self.plan = Plan(words=words, terms=list(map(term, words)))
+        if self._is_alone and len(words) > 1:
+            self.plan.literal = found[0].text
         only_words = all(piece.form == "words" for piece in found)
         self._keeps_stop_words = not lenient or (only_words and STOP_WORDS.issuperset(words))
-        joined = (
-            self._joined_runs(words) if lenient and only_words and len(words) <= MAX_CLAUSES else []
-        )
+        joined = _joined_runs(words) if lenient and only_words and len(words) <= MAX_CLAUSES else []
         matcher.look_up([*self.plan.terms, *map(term, joined)])
         found = list({(piece.form, piece.text): piece for piece in found}.values())
         for piece in self._rarest(found):
             self._add_piece(piece)
         for text in joined:
-            # "get user by id" finds `getUserById`, and "work tree" finds "worktree".
             if matcher.word(term(text)).size:
                 self._add(Clause(query.Term(FIELD, term(text)), (text,), _LOOSE_WEIGHT, False))
-
-    @staticmethod
-    def _joined_runs(words: list[str]) -> list[str]:
-        runs = (
-            words[start : start + size]
-            for size in range(2, _MAX_JOINED_WORDS + 1)
-            for start in range(len(words) - size + 1)
-        )
-        return [
-            "".join(run)
-            for run in runs
-            if run[0] not in STOP_WORDS and run[-1] not in STOP_WORDS and run[0].isascii()
-        ]
 
     def _rarest(self, found: list[Piece]) -> list[Piece]:
         if len(found) <= MAX_CLAUSES or not self._lenient:

@@ -9,10 +9,11 @@ from xxhash import xxh32_intdigest
 
 from index.errors import BadRequest
 from index.inverted.arrays import Array
+from index.inverted.documents import TITLE_INDEX
 from index.reading.cursors import WRONG_CURSOR, read_cursor, write_cursor
 from index.requests import SearchRequest
 from index.results import SearchResults
-from index.search import notices
+from index.search import notices, weights
 from index.search.caller import Caller
 from index.search.corpus import Corpus, category_mask
 from index.search.hits import Found, hits_within_budget, marks_of, matches_within_budget
@@ -22,9 +23,6 @@ from index.search.ranking import Scores
 from index.sight import Condition, date_range, filtered, find_session, touching
 from index.store.database import Store
 
-# Enough to decide a close race, and no more.
-_OWN_PROJECT_BONUS = 1.03
-_MATCHES_EACH = 2
 _MAX_PAGE = 100
 _REMEMBERED = 100
 _MAX_ALSO_IN = 3
@@ -44,19 +42,17 @@ class Search:
         request, plan = self._request, self._plan
         if not plan.clauses:
             return SearchResults([], 0, notice=notices.explain(request, plan, [], 0, False))
-        scores = Scores(plan, self._matcher, self._corpus, self._wanted_docs(), request.query)
-        required = [clause.required for clause in plan.clauses]
-        has_all = np.array(scores.holds[required].all(axis=0) & (not plan.missing))
-        eligible = np.array(has_all if request.match == "all" else scores.holds.any(axis=0))
+        scores = Scores(plan, self._matcher, self._corpus, self._wanted_docs())
+        eligible = (scores.has_all & scores.has_any if request.match == "all" else scores.has_any).copy()
         if not request.session_id:
             eligible[self._view.sessions.take(self._excluded_docs())] = False
             for left_out in self._caller.left_out(self._store, self._sight, request):
                 eligible &= ~self._corpus.sessions_where(self._store, left_out)
-        session_scores = scores.session_scores(eligible)
+        session_scores = scores.session_scores(eligible, request.query)
         page = self._page_of_matches if request.session_id else self._page_of_sessions
         result = page(scores, session_scores)
         result.add_notice(
-            notices.explain(request, plan, result.results, result.total, bool(has_all.any()))
+            notices.explain(request, plan, result.results, result.total, bool(scores.has_all.any()))
         )
         return result
 
@@ -100,37 +96,39 @@ class Search:
 
     def _page_of_sessions(self, scores: Scores, session_scores: Array) -> SearchResults:
         view = self._view
-        order, copies = _without_copies(self._ordered(session_scores), scores.best_identities())
+        order, copies = _without_copies(self._ordered(session_scores), view.identities.take(scores.best_docs()))
         keys = view.session_keys.take(order)
         places, next_cursor = self._page(keys)
-        chosen = order.take(places).tolist()
+        chosen = order.take(places)
         found = [
             Found(key, indexes, view.session_keys.take(copies(session)).tolist())
-            for session, key, indexes in zip(
-                chosen,
-                keys.take(places).tolist(),
-                scores.best_messages(chosen, _MATCHES_EACH),
-                strict=True,
-            )
-        ]
+            for session, key, indexes in zip(chosen.tolist(), keys.take(places).tolist(), scores.best_two(chosen), strict=True)
+        ] if len(chosen) else []
         marks = marks_of(self._plan, scores)
-        hits, shown = hits_within_budget(self._store, self._sight, found, marks)
+        hits, shown = hits_within_budget(self._store, self._sight, found, marks, self._literal(scores))
         return SearchResults(hits, len(order), next_cursor(shown), marks)
+
+    def _literal(self, scores: Scores) -> str:
+        """Text that puts a hit first in its page. The index cannot tell `user.py` from `users.py`."""
+        if self._request.sort != "relevance" or self._request.file:
+            return ""
+        return (self._plan.literal or self._request.query * scores.is_verbatim).strip().lower()
 
     def _page_of_matches(self, scores: Scores, session_scores: Array) -> SearchResults:
         sessions = session_scores.nonzero()[0].tolist()
         if not sessions:
             return SearchResults([], 0)
-        (ranked,) = scores.best_messages(sessions, len(scores.docs))
-        indexes = np.array(
-            sorted(ranked, reverse=True) if self._request.sort == "recent" else ranked
-        )
+        indexes = scores.best_first()
+        # A title is no message, unless nothing else matched.
+        indexes = indexes[indexes != TITLE_INDEX] if len(indexes) > 1 else indexes
+        if self._request.sort == "recent":
+            indexes = np.sort(indexes)[::-1]
         places, next_cursor = self._page(indexes)
         marks = marks_of(self._plan, scores)
         found = Found(int(self._view.session_keys[sessions[0]]), indexes.take(places).tolist(), [])
         hits, shown = matches_within_budget(self._store, self._sight, found, marks)
         result = SearchResults(hits, 1, next_cursor(shown), marks)
-        result.add_notice(f"{len(ranked)} messages match." if result.next_cursor else None)
+        result.add_notice(f"{len(indexes)} messages match." if result.next_cursor else None)
         return result
 
     def _page(self, names: Array) -> tuple[Array, Callable[[int], str | None]]:
@@ -179,7 +177,7 @@ class Search:
         else:
             is_near = self._corpus.sessions_where(store, self._caller.own_project()).take(matching)
             primary = (
-                session_scores.take(matching) * np.where(is_near, _OWN_PROJECT_BONUS, 1)
+                session_scores.take(matching) * np.where(is_near, weights.OWN_PROJECT, 1)
             ).round(5)
         recency = self._corpus.last_times.take(matching).astype(np.int64)
         order: Array = matching.take(np.lexsort((-recency, -primary)))

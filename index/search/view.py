@@ -5,6 +5,10 @@ import numpy as np
 from index.inverted.arrays import Array, offsets, ranges
 from index.inverted.catalog import OpenSegment
 
+# How far `doc_at` may look past either end of a session.
+REACH = 2
+NO_DOC = -1
+
 
 class View:
     """Sessions are numbered by the order of their keys, and documents across segments."""
@@ -12,22 +16,29 @@ class View:
     def __init__(self, generation: int, segments: list[OpenSegment]) -> None:
         self.generation = generation
         self.segments = [arrays for _, arrays in segments]
-        self.first_docs: list[int] = offsets(
-            np.array([len(s.lengths) for s in self.segments], np.int64)
-        ).tolist()
-        self.lengths = self._joined("lengths", np.float32)
-        self.categories = self._joined("categories", np.uint8)
-        self.times = self._joined("times", np.uint32)
-        self.identities = self._joined("identities", np.uint64)
-        sizes = self._joined("block_sizes", np.int64)
-        self.session_keys, sessions = np.unique(
-            self._joined("block_sessions", np.int64), return_inverse=True
-        )
-        self.sessions = sessions.astype(np.int32).repeat(sizes)
-        self.indexes = ranges(self._joined("block_firsts", np.int64), sizes).astype(np.int32)
-        live_blocks = [segment.live_blocks for segment in segments]
-        self.live = np.concatenate([np.zeros(0, bool), *live_blocks]).repeat(sizes)
+        self.first_docs: list[int] = offsets(np.array([len(s.lengths) for s in self.segments], np.int64)).tolist()
+        self.categories = self.column("categories", np.uint8)
+        self.times = self.column("times", np.uint32)
+        self.identities = self.column("identities", np.uint64)
+        firsts, sizes = self.column("block_firsts", np.int64), self.column("block_sizes", np.int64)
+        self.session_keys, sessions = np.unique(self.column("block_sessions", np.int64), return_inverse=True)
+        self.sessions = sessions.repeat(sizes)
+        self.indexes = ranges(firsts, sizes).astype(np.int32)
+        live = np.concatenate([np.zeros(0, bool), *(segment.live_blocks for segment in segments)])
+        self.live = live.repeat(sizes)
 
-    def _joined(self, column: str, dtype: type) -> Array:
-        parts = [getattr(segment, column) for segment in self.segments]
+        # An appended session lies in several segments, so neighbours are found through a table.
+        ends = np.zeros(len(self.session_keys), np.int64)
+        np.maximum.at(ends, sessions, firsts + sizes)
+        self._first_slots = offsets(ends + 2 * REACH + 1) + REACH + 1
+        self._docs = np.full(self._first_slots[-1], NO_DOC, np.int32)
+        slots = ranges((self._first_slots.take(sessions) + firsts)[live], sizes[live])
+        self._docs[slots] = self.live.nonzero()[0]
+
+    def column(self, name: str, dtype: type) -> Array:
+        parts = [getattr(segment, name) for segment in self.segments]
         return np.concatenate([np.zeros(0, dtype), *parts], dtype=dtype)
+
+    def doc_at(self, sessions: Array, indexes: Array) -> Array:
+        docs: Array = self._docs.take(self._first_slots.take(sessions) + indexes)
+        return docs

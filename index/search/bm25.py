@@ -1,0 +1,25 @@
+"""BM25 over arrays."""
+
+from math import log
+
+import numpy as np
+
+from index.inverted.arrays import Array
+from index.search.weights import Bm25
+
+
+def idf(holding: int, total: int) -> float:
+    return log(1 + (total - holding + 0.5) / (holding + 0.5))
+
+
+def count_scales(lengths: Array, total: int, setting: Bm25) -> Array:
+    """What turns a count into one that is normal for its length. `lengths` are integers."""
+    average = max(int(lengths.sum(dtype=np.int64)), 1) / max(total, 1)
+    scales: Array = 1 / (lengths.astype(np.float32).clip(1) * np.float32(setting.b / average) + np.float32(1 - setting.b))
+    return scales
+
+
+def saturated(counts: Array, k1: float) -> Array:
+    """From 0 towards 1. BM25's constant factor, k1 + 1, changes no order and is left out."""
+    result: Array = counts / (counts + k1)
+    return result
