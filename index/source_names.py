@@ -17,7 +17,8 @@ def source_labels() -> dict[str, str]:
 
     labels = {source.name: source.label for source in SOURCES.values()}
     for known in FORMATS.values():
-        labels.setdefault(known.source, known.label)
+        if known.source:
+            labels.setdefault(known.source, known.label)
     return labels | {SAVED: "Saved"}
 
 

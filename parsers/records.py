@@ -25,6 +25,13 @@ class Message(msgspec.Struct, array_like=True, gc=False):
     metadata: dict[str, Any] = {}
 
 
+class Original(msgspec.Struct):
+    """What was so of a session when it was backed up. `path` is empty if no file held it."""
+
+    path: str
+    archived: bool
+
+
 class Session(msgspec.Struct, kw_only=True):
     """A conversation, or with `continues` the messages that follow those already yielded.
 
@@ -51,6 +58,8 @@ class Session(msgspec.Struct, kw_only=True):
     incarnation: str = ""
     # Where a tool keeps one chat in shapes that cannot be merged, the highest replaces the others.
     fidelity: int = 0
+    # Set when the session comes from one of our backups, which is a copy and not its source.
+    original: Original | None = None
 
     def __post_init__(self) -> None:
         self.id = self.id or f"{self.source}_{self.external_id}"

@@ -15,7 +15,7 @@ from index.redaction.redact import redact_messages, redact_value
 from index.store import blocks
 from index.store.database import Store, as_json
 from index.store.sessions import Revision, SessionRow, row_with_id, session_key
-from parsers.records import Message, Session
+from parsers.records import Message, Session, present
 
 _OPENING_CHARACTERS = 80
 _TITLE_CHARACTERS = 1000
@@ -75,15 +75,21 @@ class Draft:
 
     def absorb(self, session: Session, unit: int) -> None:
         row, ledger = self.row, self._ledger
-        row.state = "live"
+        if not session.original:
+            row.state = "live"
+        elif not self.stored:
+            row.state = "archived" if session.original.archived else "live"
         if session.fidelity < ledger.fidelity:
             return
         if not session.continues:
             ledger.open_calls, ledger.last_time = {}, None
-        messages = self._prepared(session.messages)
+        messages = self._prepared(session.messages, fills_times=not session.original)
         times = [message.timestamp for message in messages if message.timestamp]
         updated_at = max([*times, session.updated_at or 0])
         is_older = not session.continues and unit != ledger.unit and 0 < updated_at < row.updated_at
+        if session.original and self.stored and updated_at <= self.stored.updated_at:
+            # A backup that has nothing newer must not undo a renaming.
+            is_older = True
         if session.continues:
             self._append(messages, unit)
         else:
@@ -116,7 +122,7 @@ class Draft:
                 session.title if session.title or not row.title else row.title,
                 session.working_dir or row.working_dir,
                 session.resume or row.resume,
-                row.details() | session.metadata,
+                row.details() | _own_metadata(session),
             )
 
     def _append(self, messages: list[Message], unit: int) -> None:
@@ -129,12 +135,14 @@ class Draft:
             self._load_from(self._first - 1)
         self._messages += messages
 
-    def _prepared(self, messages: list[Message]) -> list[Message]:
+    def _prepared(self, messages: list[Message], fills_times: bool) -> list[Message]:
         """Fills in what every format leaves to its neighbours, and takes out what is not kept."""
         ledger = self._ledger
         last_time = ledger.last_time or next((m.timestamp for m in messages if m.timestamp), None)
         for message in messages:
-            last_time = message.timestamp = message.timestamp or last_time
+            last_time = message.timestamp or last_time
+            if fills_times:
+                message.timestamp = last_time
             if message.kind == "tool_call":
                 call = message.metadata.get("tool_name", ""), own_traffic.mark_call(message)
                 ledger.open_calls[message.metadata.get("tool_use_id", "")] = call
@@ -198,6 +206,17 @@ class Draft:
         row.revision += 1
         touched = _touched_files([m for block, _ in added for m in block.messages], row.folder)
         return Revision(row, base, added, dropped, touched, is_change)
+
+
+def fidelity_of(row: SessionRow) -> int:
+    return msgspec.msgpack.decode(row.ledger, type=_Ledger).fidelity
+
+
+def _own_metadata(session: Session) -> dict[str, Any]:
+    """A restored session names the file that it first came from, and not the backup."""
+    if not session.original:
+        return session.metadata
+    return present(**session.metadata | {"path": session.original.path})
 
 
 def _clean(text: str) -> str:

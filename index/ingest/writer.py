@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from index.data_folder import DataFolder
 from index.ingest.draft import Draft
 from index.inverted.catalog import Catalog, OpenSegment, delete_blocks
@@ -16,6 +18,7 @@ from index.inverted.invert import invert
 from index.inverted.vocabulary import Vocabulary
 from index.redaction.redact import redact, secrets_in
 from index.settings import Settings
+from index.source_names import SAVED
 from index.store import units
 from index.store.database import Store, transaction
 from index.store.sessions import (
@@ -47,6 +50,8 @@ class Writer:
         self.catalog = Catalog(data)
         # What became of each session, by its key.
         self.outcomes: dict[int, str] = {}
+        # Sessions that are stored under another id than their unit gave, for their subagents.
+        self._moved: dict[tuple[int, str], str] = {}
         # The first batch is small, so that the newest sessions can be found at once.
         self._share = 0.125
         self._reset()
@@ -150,11 +155,13 @@ class Writer:
             return drafts.get(session_id) or Draft(self.store, session_id, self.settings.redact)
 
         for session, unit in self._sessions:
-            draft = draft_of(session.id.encode(errors="replace").decode())
-            taken = draft.row.incarnation or forgotten_incarnation(self.store, draft.row.id)
-            if session.incarnation and taken and taken != session.incarnation:
-                draft = draft_of(f"{draft.row.id}-{session.incarnation}")
-            self._held.setdefault(unit, set()).add(draft.row.key)
+            draft = draft_of(self._id_here(session, drafts))
+            if draft.row.id != session.id:
+                self._moved[unit, session.id] = draft.row.id
+            if parent_id := self._moved.get((unit, session.parent_id or "")):
+                session = replace(session, parent_id=parent_id)
+            if self._is_source_of(unit, session, draft):
+                self._held.setdefault(unit, set()).add(draft.row.key)
             if any(
                 forgotten_incarnation(self.store, name) is not None
                 for name in (draft.row.id, session.parent_id)
@@ -168,6 +175,31 @@ class Writer:
             if draft.stored:
                 drafts[draft.row.id] = draft
         return [draft.revision() for draft in drafts.values()], kept_out
+
+    def _id_here(self, session: Session, drafts: dict[str, Draft]) -> str:
+        """An id that another session has taken gets a suffix. A backup's may have one already."""
+        given = session.id.encode(errors="replace").decode()
+        if not session.incarnation:
+            return given
+
+        def holder(name: str) -> str | None:
+            row = drafts[name].row if name in drafts else row_with_id(self.store, name)
+            return row.incarnation if row else forgotten_incarnation(self.store, name)
+
+        plain = given.removesuffix(f"-{session.incarnation}")
+        suffixed = f"{plain}-{session.incarnation}"
+        if holder(suffixed):
+            return suffixed
+        taken = holder(plain)
+        return plain if taken == session.incarnation else suffixed if taken else given
+
+    def _is_source_of(self, unit: int, session: Session, draft: Draft) -> bool:
+        """A backup stands in for a source only where it brought a session that had a live one."""
+        if not session.original:
+            return True
+        if session.original.archived or session.source == SAVED:
+            return False
+        return not draft.stored or units.holds(self.store, unit, draft.row.key)
 
     def _write(self, revisions: list[Revision], kept_out: list[_KeptOut]) -> None:
         store = self.store

@@ -63,6 +63,11 @@ def hold(store: Store, holdings: Iterable[tuple[int, int]]) -> None:
     store.executemany("INSERT OR IGNORE INTO holdings VALUES (?, ?)", holdings)
 
 
+def holds(store: Store, unit: int, session: int) -> bool:
+    found = store.execute("SELECT 1 FROM holdings WHERE unit = ? AND session = ?", (unit, session))
+    return found.fetchone() is not None
+
+
 def release(store: Store, unit: int, state: State, still_held: Iterable[int] = ()) -> None:
     """Gives `state` to the sessions that the unit no longer holds, unless another does."""
     held = {key for (key,) in store.execute("SELECT session FROM holdings WHERE unit = ?", (unit,))}
