@@ -45,6 +45,8 @@ def load_settings(path: Path) -> Settings:
         data = path.read_bytes()
     except FileNotFoundError:
         return Settings()
+    except OSError as error:
+        raise HistoryError(f"{path} cannot be read: {error.strerror}.") from None
     from charset_normalizer import from_bytes
 
     try:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from index.ingest.tasks import IMPORTS, Reading, versions
 from index.ingest.writer import withheld_mark
 from index.settings import Settings
-from index.store.database import Store, fact
+from index.store.database import Store, fact, key_of
 from index.store.facts import WATCHED_FOLDERS
 from index.store.sessions import State
 from index.store.units import WITHHELD, UnitRow
@@ -27,6 +27,11 @@ _EXPORT_WEIGHT = 10
 
 def finders(store: Store, settings: Settings, home: Home) -> list[Finder]:
     """One for each folder that is looked in, whether or not it exists."""
+    watched = fact(store, WATCHED_FOLDERS, list[str]) or ()
+    return source_finders(settings, home) + [Finder(IMPORTS, Path(root)) for root in watched]
+
+
+def source_finders(settings: Settings, home: Home) -> list[Finder]:
     found = []
     for source in SOURCES.values():
         if source.name not in settings.exclude_sources:
@@ -36,9 +41,7 @@ def finders(store: Store, settings: Settings, home: Home) -> list[Finder]:
             found += [
                 Finder(source, root) for root in dict.fromkeys(root.resolve() for root in roots)
             ]
-    return found + [
-        Finder(IMPORTS, Path(root)) for root in fact(store, WATCHED_FOLDERS, list[str]) or ()
-    ]
+    return found
 
 
 def _further_roots(source: Source, folder: Path, usual: list[Path]) -> list[Path]:
@@ -141,7 +144,9 @@ class Survey:
         self.notes.append(unit)
         before = known.pop("", "")
         try:
-            current = {key: prefix + value for key, value in layout.sessions(Path(path)).items()}
+            # Hashed, since a source may put a title in them.
+            stamps = layout.sessions(Path(path)).items()
+            current = {key: f"{prefix}{key_of(value.encode(errors='replace')):x}" for key, value in stamps}
         except Exception as error:  # No format here is a stable interface.
             unit.problems.append(unreadable(path, error))
             self._lose(source.name, path, known, "archived")

@@ -8,7 +8,7 @@ import typer
 
 from index.errors import BadRequest, HistoryError
 from mcp_server import VERSION
-from mcp_server.cli import reading, serving, storing
+from mcp_server.cli import exporting, installing, reading, serving, status, storing, viewing
 
 app = typer.Typer(
     add_completion=False,
@@ -21,9 +21,14 @@ app.command("serve")(serving.serve)
 app.command("search")(reading.search)
 app.command("list")(reading.list_sessions)
 app.command("show")(reading.show)
+app.command("web")(viewing.web)
 app.command("index")(storing.index)
 app.command("import")(storing.import_files)
 app.command("forget")(storing.forget)
+app.command("export")(exporting.export)
+app.command("status")(status.status)
+app.command("install")(installing.install)
+app.command("uninstall")(installing.uninstall)
 
 
 @app.callback(invoke_without_command=True)

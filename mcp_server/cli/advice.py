@@ -1,0 +1,87 @@
+"""What a person should do about the facts that `status` gathers."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+from index.status import Status
+from mcp_server.clients.registration import ClientStatus
+
+_EXPORTS = {
+    "claude_export": (
+        "claude.ai and Claude Desktop's Chat tab",
+        "Settings > Privacy > Export data",
+    ),
+    "chatgpt": ("ChatGPT", "Settings > Data controls > Export data"),
+}
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def age(timestamp: str) -> str:
+    days = (datetime.now(UTC) - datetime.fromisoformat(timestamp)).days
+    return f"{timestamp[:10]}, {counted(days, 'day')} ago" if days > 0 else "today"
+
+
+def export_advice(status: Status) -> list[str]:
+    newest = {source.name: source.newest for source in status.sources}
+    lines = ["These chats are kept on their makers' servers, so they come in by export."]
+    for name, (label, menu) in _EXPORTS.items():
+        time = newest.get(name)
+        state = f"the newest imported chat is from {age(time)}" if time else "none imported yet"
+        lines.append(f"{label}: {'' if status.faults else f'{state}. '}Ask for it under {menu}.")
+    return [
+        *lines,
+        "When the e-mail comes, download the file and run `chat-history-mcp import FILE`.",
+    ]
+
+
+def problems(status: Status, clients: list[ClientStatus]) -> Iterator[str]:
+    """Each with its remedy."""
+    yield from status.faults
+    if status.indexed_share is not None:
+        yield (
+            f"The index is unfinished ({min(status.indexed_share, 0.99):.0%} done, newest first). "
+            "Run `chat-history-mcp index`, which ends when it is complete."
+        )
+    yield from _source_problems(status)
+    for folder in status.watched_folders:
+        if not folder.exists:
+            yield (
+                f"The watched folder {folder.path} is gone. Bring it back, or give it to "
+                "`chat-history-mcp import --unwatch`."
+            )
+    for client in clients:
+        if client.problem:
+            yield f"{client.label}: {client.problem}"
+        elif client.data_folder and Path(client.data_folder).expanduser() != Path(
+            status.data_folder
+        ):
+            yield (
+                f"{client.label} uses another data folder, {client.data_folder}. Set "
+                "CHAT_HISTORY_DIR to that to see what it sees."
+            )
+    if clients and all(client.state in ("not found", "not set up") for client in clients):
+        yield "No client is set up. Run `chat-history-mcp install`."
+
+
+def _source_problems(status: Status) -> Iterator[str]:
+    for source in status.sources:
+        if source.is_silent and not source.is_excluded:
+            yield (
+                f"{source.label} has files but gave no messages, so its format is probably newer "
+                "than this release. Upgrade chat-history-mcp."
+            )
+    if failed := sum(skipped.failed for skipped in status.skipped):
+        yield (
+            f"{counted(failed, 'file')} could not be read; `status` lists each under Skipped. "
+            "Correct the cause, then run `chat-history-mcp index`, or import it again."
+        )
+    has_files = any(place.files for source in status.sources for place in source.places)
+    if not (status.sessions or has_files or status.faults or status.hidden_by_settings):
+        yield (
+            "No history was found. If it is kept elsewhere, name its folder under [roots] in "
+            f"{status.settings_file}, or run `chat-history-mcp import PATH`."
+        )

@@ -1,0 +1,1 @@
+"""Adds this server to the programs that use it, and takes it out again."""
