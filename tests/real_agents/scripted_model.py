@@ -22,8 +22,14 @@ _numbers = count(1)
 def _chat_completions(request):
     offered = {tool["function"]["name"] for tool in request.get("tools", ())}
     shell = next((name for name in _SHELL_TOOLS if name in offered), None)
-    if shell and request["messages"][-1]["role"] != "tool":
-        call = {"name": shell, "arguments": json.dumps(_SHELL_TOOLS[shell])}
+    is_called = shell and request["messages"][-1]["role"] != "tool"
+    return chat_reply(shell if is_called else None, _SHELL_TOOLS.get(shell))
+
+
+def chat_reply(tool=None, arguments=None):
+    """The events of a call to the tool, or with no tool of the answer."""
+    if tool:
+        call = {"name": tool, "arguments": json.dumps(arguments)}
         calls = [{"index": 0, "id": f"call_{next(_numbers)}", "type": "function", "function": call}]
         delta, reason = {"tool_calls": calls}, "tool_calls"
     else:
@@ -72,7 +78,8 @@ _DIALECTS = {
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        dialect = next((each for mark, each in _DIALECTS.items() if mark in self.path), None)
+        dialects = self.server.dialects.items()
+        dialect = next((each for mark, each in dialects if mark in self.path), None)
         if dialect is None:
             self.send_error(404)
             return
@@ -87,9 +94,10 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def scripted_model():
-    """The address of the running model."""
+def scripted_model(dialects=_DIALECTS):
+    """The address of the running model. `dialects` answer requests, by a part of their path."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+        server.dialects = dialects
         Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()

@@ -1,6 +1,7 @@
 """TOML, through tomlkit."""
 
 import tomllib
+from contextlib import suppress
 from typing import Any
 
 import tomlkit
@@ -17,6 +18,13 @@ def load(text: str) -> Any:
 
 
 def put(text: str, keys: Keys, value: Any) -> str:
+    if isinstance(value, dict):
+        # tomlkit would set a new table between the next one and its comment.
+        gap = "\n" * (bool(text) + (text[-1:] not in ("", "\n")))
+        appended = text + gap + tomlkit.dumps(nested(keys, value))
+        with suppress(ValueError):
+            load(appended)
+            return appended
     document = tomlkit.parse(text)
     table: Any = document
     while len(keys) > 1 and keys[0] in table:

@@ -18,6 +18,8 @@ def load(text: str) -> Any:
     try:
         with warnings.catch_warnings(action="ignore"):
             value = YAML(typ="safe", pure=True).load(text)
+    except (ValueError, LookupError, TypeError):
+        raise ValueError("it is not valid YAML (a value is not of its stated type)") from None
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         # A complaint about a repeated key goes on to quote both values.
