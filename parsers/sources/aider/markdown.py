@@ -10,7 +10,7 @@ from itertools import groupby
 from typing import Literal
 
 Speaker = Literal["user", "program", "model"]
-_MARKER = re.compile(r"(####|>)(?: |$)")
+_MARKER = re.compile(r"(####|>)(?:\s|$)")
 _FENCE = re.compile(r"(`{3,}|~{3,})([^`]*)")
 
 
@@ -23,11 +23,11 @@ def blocks(lines: list[str]) -> Iterator[tuple[Speaker, str]]:
 
 def _spoken(lines: list[str]) -> Iterator[tuple[Speaker, str]]:
     # An editor may have trimmed every line.
-    has_spaces = any(line.endswith("  ") and _MARKER.match(line) for line in lines)
+    has_spaces = any(line[-2:].isspace() and _MARKER.match(line) for line in lines)
     fenced = _fenced(lines)
     for number, line in enumerate(lines):
         marker = _MARKER.match(line)
-        if marker and number not in fenced and (line.endswith("  ") or not has_spaces):
+        if marker and number not in fenced and (line[-2:].isspace() or not has_spaces):
             yield "user" if marker[1] == "####" else "program", line[marker.end() :].rstrip()
         else:
             yield "model", line

@@ -1,6 +1,7 @@
 """Reads Aider's log, in which each launch is a session. It has no central folder to look in."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -64,7 +65,8 @@ def _read(unit: Unit) -> Iterator[Parsed]:
 def _identity(started: str, messages: list[Message]) -> str:
     """The launch's time, banner and first prompt: the same when the file grows or is moved."""
     end = next(number for number, message in enumerate(messages) if message.kind != "context")
-    words = " ".join(message.content for message in messages[: end + 1]).split()
+    opening = " ".join(message.content for message in messages[: end + 1])
+    words = unicodedata.normalize("NFC", opening).split()
     return f"{re.sub('[-: ]', '', started)}-{xxh3_64_hexdigest(' '.join(words).encode())[:8]}"
 
 
