@@ -25,4 +25,5 @@ def test_an_import_is_kept_once_and_outlives_its_file(name, home, tools):
     copy.unlink()
     assert tools.listed() == [session_id]
     assert tools.texts(session_id) == [PROMPT, REPLY]
-    assert tools.get(session_id)["session"]["read_only"]
+    session = tools.get(session_id)["session"]
+    assert session["read_only"] == (session["source"] != "saved")

@@ -14,7 +14,7 @@ from tests.real_agents.programs import PROGRAMS
 from tests.real_agents.scripted_model import ANSWER, MODEL, OUTPUT, scripted_model
 from tests.support.product import run, run_json
 
-PROMPTS = ("Kumquats?", "Again!")
+PROMPTS = ("How many kumquats?", "Count again")
 
 
 @pytest.mark.parametrize("program", PROGRAMS, ids=lambda program: program.__name__)
@@ -48,7 +48,9 @@ def test_what_it_writes_is_found(program, home):
     pages = [run_json("show", session["id"], "--include", "all") for session in sessions]
     assert all(page["session"]["metadata"]["model"].endswith(MODEL) for page in pages)
     messages = [message for page in pages for message in page["messages"]]
-    assert [m["content"] for m in messages if m["kind"] == "text"] == [
+    # OpenCode itself puts quotes around a prompt from its command line.
+    texts = [m["content"].strip('"') for m in messages if m["kind"] == "text"]
+    assert texts == [
         PROMPTS[0],
         ANSWER,
         PROMPTS[1],

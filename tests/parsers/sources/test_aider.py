@@ -1,6 +1,7 @@
 """Aider."""
 
 import re
+import unicodedata
 from datetime import datetime
 
 import pytest
@@ -34,8 +35,12 @@ Hmm
 
 #### <blank>\x20\x20
 {LAUNCH.replace("09:00", "10:00")}{LAUNCH.replace("09:00", "11:00")}
-#### next day\x20\x20
+#### café\x20\x20
 """
+
+
+def words(text):
+    return unicodedata.normalize("NFC", text).split()
 
 
 @pytest.fixture
@@ -72,13 +77,15 @@ def test_a_fence_that_was_left_open_swallows_nothing(load):
     [
         lambda log: ("\ufeff" + log.replace("\n", "\r\n")).encode(),
         lambda log: log.encode("utf-16"),
+        lambda log: log.replace("#### café  ", "####\xa0café\xa0\xa0").encode(),
+        lambda log: log.replace("é", "e\u0301").encode(),
         lambda log: re.sub(" +\n", "\n", log).encode(),
     ],
 )
 def test_a_copy_saved_elsewhere_is_the_same(load, tmp_path, save):
     clean, copy = load(LOG), imported(put(tmp_path / "copy.txt", save(LOG)))
     assert copy.ids == clean.ids
-    assert [words.split() for words in copy.texts] == [words.split() for words in clean.texts]
+    assert list(map(words, copy.texts)) == list(map(words, clean.texts))
 
 
 def test_projects_are_found_below_a_configured_root(home):
