@@ -60,7 +60,11 @@ def serve(
             from mcp_server.protocol.server import serve_stdio
 
             serve_stdio(history, read_only)
-    if history.is_busy:
-        # A pass may be cut short at any moment, and the client should not wait for it.
+    end_without_waiting(history.is_busy)
+
+
+def end_without_waiting(is_indexing: bool) -> None:
+    """A pass may be cut short at any moment, and nobody should wait for it."""
+    if is_indexing:
         sys.stderr.flush()
         os._exit(0)
