@@ -9,6 +9,8 @@ from typing import Annotated
 
 import typer
 
+from mcp_server.cli.serving import end_without_waiting
+
 DEFAULT_PORT = 8422
 
 
@@ -43,6 +45,7 @@ def web(
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         with suppress(KeyboardInterrupt):
             loopback.run(app, listener)
+    end_without_waiting(history.is_busy)
 
 
 def _listen(port: int | None) -> socket.socket:

@@ -1,6 +1,7 @@
 """Lays out the chart of activity as stacked bars, each a link to its period's sessions."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import NamedTuple
 
 from index.reading.activity import Activity, Period, Unit
@@ -42,7 +43,7 @@ def bars_of(activity: Activity, asked: ListAddress) -> list[Bar]:
         lines = [f"{_name(period, activity.unit)}: {counted(period.counts.total(), 'session')}"]
         lines += [f"{source_name(source)}: {count:,}" for source, count in counts.items()]
         has_tick = number % tick_every == 0 and len(periods) - number > tick_every // 2
-        tick = _tick(period, activity.unit) if has_tick else ""
+        tick = _tick(period, periods[-1].last - periods[0].first) if has_tick else ""
         bars.append(Bar(pieces, "\n".join(lines), _address(period, asked), tick, period.is_chosen))
     return bars
 
@@ -60,6 +61,6 @@ def _name(period: Period, unit: Unit) -> str:
     return f"Week of {day_name(period.first)}" if unit == "week" else day_name(period.first)
 
 
-def _tick(period: Period, unit: Unit) -> str:
+def _tick(period: Period, whole_span: timedelta) -> str:
     first = period.first
-    return f"{first:%b %Y}" if unit == "month" else f"{first.day} {first:%b}"
+    return f"{first:%b %Y}" if whole_span.days > 270 else f"{first.day} {first:%b}"

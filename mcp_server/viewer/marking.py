@@ -7,14 +7,19 @@ from html import escape, unescape
 from markupsafe import Markup
 
 _TAG = re.compile(r"(<[^>]*>)")
+_WORD_ENDING = re.compile(r"[a-z]{1,20}")
 _MAX_MARKS = 1000
 
 
 def marked_text(text: str, marks: Sequence[str]) -> Markup:
     pieces, done = [], 0
     for start, end in _places(text, marks)[:_MAX_MARKS]:
-        pieces += [escape(text[done:start]), "<mark>", escape(text[start:end]), "</mark>"]
-        done = end
+        if start >= done:
+            # A prefix is found by its stem, and half a marked word is hard to read.
+            ending = _WORD_ENDING.match(text, end)
+            end = ending.end() if ending else end
+            pieces += [escape(text[done:start]), "<mark>", escape(text[start:end]), "</mark>"]
+            done = end
     return Markup("".join([*pieces, escape(text[done:])]))
 
 

@@ -19,10 +19,10 @@ from mcp_server.viewer.marking import marked_text
 
 # OKLCH, in the order of the sources, so that those most often seen together differ most.
 _SOURCE_COLOURS = (
-    *(".69 .14 45", ".70 .11 190", ".60 .16 275", ".70 .13 240", ".55 .03 260"),
-    *(".74 .15 120", ".66 .17 325", ".52 .13 250", ".62 .17 15", ".56 .10 165"),
-    *(".70 .15 152", ".56 .11 55", ".62 .08 215", ".55 .16 305", ".76 .10 290"),
-    *(".60 .09 105", ".72 .04 70", ".76 .10 355", ".74 .04 220", ".79 .14 88"),
+    *(".69 .14 45", ".70 .11 200", ".60 .16 275", ".70 .13 240", ".55 .03 260"),
+    *(".74 .15 120", ".66 .17 325", ".52 .13 250", ".58 .19 22", ".56 .10 165"),
+    *(".68 .16 148", ".64 .15 355", ".62 .08 215", ".55 .16 305", ".76 .10 290"),
+    *(".60 .09 105", ".72 .04 70", ".56 .11 55", ".74 .04 220", ".79 .14 88"),
 )
 
 TEMPLATES = Environment(
@@ -45,6 +45,7 @@ TEMPLATES.filters |= {
         wording.match_label,
         wording.period_name,
         wording.project_name,
+        wording.readable_snippet,
         wording.short_time,
         wording.source_name,
     )

@@ -11,20 +11,22 @@ from markupsafe import Markup
 from index.results import MessageInfo, SessionInfo, cut
 from mcp_server.viewer.marking import marked_html, marked_text
 from mcp_server.viewer.typesetter import Typesetter
-from mcp_server.viewer.wording import KIND_LABELS, speaker_name
+from mcp_server.viewer.wording import KIND_LABELS, speaker_name, without_markdown
 
 _PROSE_KINDS = ("text", "thinking", "alternate")
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]|[\0-\x08\x0e-\x1f\x7f]")
-_ARGUMENT_NAME = re.compile(r"^\w+: ")
+# An argument's name, with its value if that is only a switch or a number.
+_ARGUMENT = re.compile(r"^[\w-]+: ((true|false|\d+)$)?", re.MULTILINE)
 _GIST_CHARACTERS = 160
 
 
 @dataclass
 class Entry:
-    """One message. A tool call holds its result."""
+    """One message. A tool call holds its result. A closed fold shows `gist`."""
 
     message: MessageInfo
     html: Markup
+    gist: str
     result: "Entry | None" = None
 
     @property
@@ -35,12 +37,6 @@ class Entry:
     def label(self) -> str:
         name = self.message.kind == "tool_call" and self.message.metadata.get("tool_name")
         return cut(str(name), 60) if name else KIND_LABELS[self.message.kind]
-
-    @property
-    def gist(self) -> str:
-        """What a fold shows while it is closed."""
-        text = " ".join(_shown_text(self.message, 4 * _GIST_CHARACTERS).split("\n", 1)[0].split())
-        return cut(_ARGUMENT_NAME.sub("", text), _GIST_CHARACTERS)
 
     @property
     def failed(self) -> bool:
@@ -96,7 +92,8 @@ def turns_of(
     turns: list[Turn] = []
     unanswered: dict[str, Entry] = {}
     for message in messages:
-        entry = Entry(message, _body(message, prose.get(message.index), marks))
+        html = _body(message, prose.get(message.index), marks)
+        entry = Entry(message, html, _gist(message, session.working_dir))
         call_id = str(message.metadata.get("tool_use_id", ""))
         if message.kind == "tool_result" and call_id in unanswered:
             unanswered.pop(call_id).result = entry
@@ -121,6 +118,19 @@ def _shown_text(message: MessageInfo, characters: int | None = None) -> str:
     if message.kind == "tool_call":
         text = text.removeprefix(str(message.metadata.get("tool_name", ""))).removeprefix(" ")
     return _TERMINAL_CODES.sub("", text).strip("\r\n")
+
+
+def _gist(message: MessageInfo, folder: str | None) -> str:
+    """The first line that says something. Paths are from the session's folder."""
+    text = _shown_text(message, 6 * _GIST_CHARACTERS)
+    if message.kind == "tool_call":
+        edited = message.metadata.get("edits")
+        text = ", ".join(map(str, edited)) if isinstance(edited, list) else _ARGUMENT.sub("", text)
+        if folder and len(folder) > 1:
+            text = text.replace(f"{folder}/", "").replace(f"{folder}\\", "")
+    elif message.kind in _PROSE_KINDS:
+        text = without_markdown(text)
+    return cut(" ".join(text.strip().partition("\n")[0].split()), _GIST_CHARACTERS)
 
 
 def _body(message: MessageInfo, html: str | None, marks: Sequence[str]) -> Markup:

@@ -15,6 +15,7 @@ KIND_LABELS = {
     "alternate": "Other version",
     "context": "Context",
 }
+_MARKDOWN_SIGNS = re.compile(r"\*\*(?! )([^*]+)(?<![ (])\*\*|```\w* ?|`|(?<!\S)#{2,6} ")
 
 
 def _local(timestamp: str) -> datetime:
@@ -34,17 +35,21 @@ def full_time(timestamp: str) -> str:
     return f"{day_name(moment)}, {moment:%H:%M}"
 
 
-def short_time(timestamp: str) -> str:
+def short_time(timestamp: str, is_under_heading: bool) -> str:
     moment = _local(timestamp)
-    if 0 <= (date.today() - moment.date()).days <= 1:
-        return f"{moment:%H:%M}"
+    if near_day := _near_day(moment):
+        return f"{moment:%H:%M}" if is_under_heading else near_day
     return day_name(moment).removesuffix(f" {date.today().year}")
 
 
 def period_name(timestamp: str) -> str:
     """The heading that a session stands under in the list."""
-    day = _local(timestamp).date()
-    return {0: "Today", 1: "Yesterday"}.get((date.today() - day).days, f"{day:%B %Y}")
+    moment = _local(timestamp)
+    return _near_day(moment) or f"{moment:%B %Y}"
+
+
+def _near_day(moment: datetime) -> str | None:
+    return {0: "Today", 1: "Yesterday"}.get((date.today() - moment.date()).days)
 
 
 def counted(number: int, noun: str) -> str:
@@ -63,6 +68,15 @@ def speaker_name(role: str, session: SessionInfo) -> str:
 
 def match_label(match: Match, session: SessionInfo) -> str:
     return KIND_LABELS.get(match.kind) or speaker_name(match.role, session)
+
+
+def without_markdown(text: str) -> str:
+    """Drops its commonest signs, which are noise in one line."""
+    return _MARKDOWN_SIGNS.sub(r"\1", text)
+
+
+def readable_snippet(match: Match) -> str:
+    return without_markdown(match.snippet) if match.kind == "text" else match.snippet
 
 
 def badge_text(session: SessionInfo) -> str:

@@ -65,6 +65,7 @@ function refreshList() {
 
 on("input", ({ target }) => {
   if (!one("#browse") || !target.form) return;
+  target.classList.toggle("unset", target.type === "date" && !target.value);
   clearTimeout(pause);
   pause = setTimeout(followForm, 80);
 });
@@ -96,7 +97,10 @@ async function showMore(link) {
     link.parentNode.replaceWith(...items.children);
     if (following) scrollBy(0, following.getBoundingClientRect().top - top);
   } else {
-    link.closest(".message").replaceChildren(...one(".message", items).children);
+    const message = link.closest(".message");
+    const gainsAStart = all(".rest", message).length > 1;
+    message.replaceChildren(...one(".message", items).children);
+    if (gainsAStart) reveal(message);
   }
   enliven();
 }
@@ -118,16 +122,20 @@ function enliven() {
   if (one("#browse")) sessionStorage.list = location.search;
 }
 
+function reveal(message) {
+  message.focus({ preventScroll: true });
+  const mark = one("mark", message);
+  const fits = mark || message.offsetHeight < innerHeight / 2;
+  (mark ?? message).scrollIntoView({ block: fits ? "center" : "start" });
+}
+
 on("DOMContentLoaded", () => {
   enliven();
   if (one("#back") && sessionStorage.list) {
-    Object.assign(one("#back"), { search: sessionStorage.list, textContent: "← Back to the results" });
+    one("#back").search = sessionStorage.list;
+    one("#back").textContent = "← Back to the results";
   }
-  const hit = one(".hit");
-  if (!hit) return;
-  hit.focus({ preventScroll: true, focusVisible: false });
-  const mark = one("mark", hit);
-  (mark ?? hit).scrollIntoView({ block: mark || hit.offsetHeight < innerHeight / 2 ? "center" : "start" });
+  if (one(".hit")) reveal(one(".hit"));
 });
 
 // Buttons and keys

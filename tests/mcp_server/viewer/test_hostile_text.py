@@ -1,0 +1,99 @@
+"""Hostile conversations and hostile neighbours, in headless Chromium."""
+
+import pytest
+
+from index.requests import SaveRequest
+from mcp_server.viewer.addresses import session_address
+from mcp_server.viewer.standalone import standalone_html
+from tests.support.transcripts import Transcript
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+
+@pytest.fixture
+def hostile(home, goose, tools, neighbour):
+    """The ids of sessions that have an attack in every field."""
+    there = neighbour.origin
+    run = f"window.ran=fetch('{there}/ran')"
+    tags = (
+        f"""quokka "'></title></pre><img src={there}/img onerror="{run}"><script>{run}</script>"""
+    )
+    text = "\n\n".join(
+        [
+            tags,
+            f'<script src="{there}/script"></script><iframe src="{there}/frame"></iframe>',
+            f'<link rel="stylesheet" href="{there}/css"><style>@import "{there}/import";</style>',
+            f'<meta http-equiv="refresh" content="0;{there}/refresh"><svg onload="{run}"/>',
+            f"![picture]({there}/picture) [one](javascript:{run}) [two](JaVa&#83;cript:{run})",
+            f'<javascript:{run}> [three](data:text/html,x) [four](/?q=x "\\" onclick=\\"{run}")',
+            f"```{tags}\n{tags}\n```\n\n```html\n{tags}\n```",
+        ]
+    )
+    talk = Transcript(home).title(tags).user(text, gitBranch=tags).thinking(text).assistant(text)
+    talk.tool(tags, {"command": text}, text).subagent().user(text)
+    saved = tools.history.save_session(SaveRequest(name=tags, text=text, working_dir=f"/{tags}"))
+    in_goose = goose.session(tags, text, name=tags, cwd=f"/{tags}")
+    tools.history.catch_up()
+    return [talk.id, saved.session.id, in_goose]
+
+
+def provoke(page):
+    expect(page.locator("body")).to_contain_text("<script>window.ran")
+    page.locator("details").evaluate_all("folds => folds.forEach(fold => fold.open = true)")
+    page.locator(".prose a:not([href])").evaluate_all("all => all.forEach(one => one.click())")
+    assert page.locator("body :is(script, img, iframe, link, style, meta)").count() == 0
+    assert page.locator("[onerror], [onload], [onclick]").count() == 0
+    assert page.locator(".prose a[href]:not([href$='/picture'])").count() == 0
+    assert page.evaluate("window.ran") is None
+
+
+@pytest.mark.parametrize("bypass_csp", [False, True], ids=["with the policy", "by escaping alone"])
+def test_nothing_runs_and_nothing_loads(
+    hostile, viewer, browser, neighbour, tools, home, bypass_csp
+):
+    export = home / "export.html"
+    export.write_text("".join(standalone_html(map(tools.history.whole_session, hostile))), "utf-8")
+    addresses = [viewer.address, f"{viewer.origin}/?q=quokka+script", export.as_uri()]
+    addresses += [viewer.origin + session_address(name, q="quokka img") for name in hostile]
+    addresses.append(viewer.origin + session_address(hostile[0], raw=0))
+    loaded = []
+    with browser.new_context(bypass_csp=bypass_csp) as context:
+        context.on("request", lambda request: loaded.append(request.url))
+        page = context.new_page()
+        for address in addresses:
+            page.goto(address)
+            provoke(page)
+    assert neighbour.asked == []
+    assert len(loaded) == len(addresses)
+
+
+def test_the_policy_stops_what_escaping_might_miss(ids, viewer, browser, neighbour, tools, home):
+    export = home / "export.html"
+    export.write_text("".join(standalone_html([tools.history.whole_session(ids.saved)])), "utf-8")
+    slip = """address => new Promise(failed => {
+        const image = `<img src="${address}" onerror="window.ran=1">`;
+        document.body.insertAdjacentHTML("beforeend", image);
+        document.body.lastChild.addEventListener("error", () => failed());
+    })"""
+    with browser.new_context() as context:
+        page = context.new_page()
+        for address in (viewer.address, export.as_uri()):
+            page.goto(address)
+            page.evaluate(slip, neighbour.origin)
+            assert page.evaluate("window.ran") is None
+    assert neighbour.asked == []
+
+
+def test_another_local_page_gets_no_token_and_cannot_write(ids, viewer, page, neighbour, tools):
+    address = f"{viewer.origin}/sessions/{ids.saved}"
+    page.goto(f"{address}?token={viewer.token}")
+    key = page.locator("[name=key]").first.input_value()
+    neighbour.html = f"""<form method="post" action="{address}">
+        <input name="key" value="{key}"><button name="action" value="delete">Go</button></form>"""
+    page.goto(neighbour.origin)
+    read = "address => fetch(address, {credentials: 'include'}).then(() => true, () => false)"
+    assert page.evaluate(read, address) is False
+    page.get_by_text("Go").click()
+    expect(page.get_by_text("Requests from other pages are refused")).to_be_visible()
+    assert ids.saved in tools.listed()
+    assert all(viewer.token not in str(headers) for _, headers in neighbour.asked)
