@@ -214,6 +214,7 @@ def test_a_record_that_cannot_be_read_costs_no_other(machine):
         records = json.loads(path.read_bytes())
         records[0]["version"] = 2
         records[1]["messages"][0]["role"] = "private words"
+        records[2] |= {"version": 1.0, "fidelity": "0", "name": None, "message_count": "n/a"}
         path.write_text(json.dumps(records), encoding="utf-8")
         assert [problem.reason for problem in second.import_paths([path]).problems] == [
             "skipped: it is from a newer release; upgrade chat-history-mcp",

@@ -14,6 +14,9 @@ from parsers.shapes.times import iso
 MARK = "chat-history-mcp"
 VERSION = 1
 
+# These follow from the other fields. They are there for other readers, and ignored here.
+_DERIVED = {"name": "", "message_count": 0, "read_only": True}
+
 _Name = Annotated[str, msgspec.Meta(min_length=1)]
 
 
@@ -27,8 +30,6 @@ class MessageRecord(msgspec.Struct, kw_only=True):
 
 
 class SessionRecord(msgspec.Struct, kw_only=True):
-    """`name`, `message_count` and `read_only` follow from the rest, and are for other readers."""
-
     format: str = MARK
     version: int = VERSION
     id: _Name
@@ -68,10 +69,10 @@ def _seconds(text: str | None, report: Report) -> float | None:
 
 
 def _read(record: Record, report: Report) -> Session:
-    if record.get("version") != VERSION:
+    if isinstance(version := record.get("version"), int) and version > VERSION:
         raise Refused("it is from a newer release; upgrade chat-history-mcp")
     try:
-        saved = msgspec.convert(record, SessionRecord)
+        saved = msgspec.convert(record | _DERIVED, SessionRecord, strict=False)
     except msgspec.ValidationError as error:
         # The library's words may quote the value.
         place = str(error).rpartition(" - at ")
