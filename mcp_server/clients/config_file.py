@@ -2,7 +2,6 @@
 
 import json
 import os
-from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -63,7 +62,7 @@ class ConfigFile:
 
     def _edit(self, keys: Keys, value: Any) -> None:
         """The new text must read as the old one with this one difference."""
-        expected = table = deepcopy(self._values)
+        expected = table = dict(self._values)
         for key in keys[:-1]:
             # A copy, since YAML's aliases may share the table with another setting.
             table[key] = dict(table.get(key) or {})

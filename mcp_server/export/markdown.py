@@ -22,6 +22,8 @@ class _Reader(MarkdownIt):
 
 
 _reader = _Reader("commonmark", {"inline_definitions": True}).enable("table")
+# Several times quicker, and enough for text that can hold no tag, link or image.
+_block_reader = _Reader("commonmark").enable("table").disable(["inline", "text_join"])
 
 
 def markdown(sessions: Iterable[tuple[SessionInfo, list[MessageInfo]]]) -> Iterator[str]:
@@ -63,7 +65,8 @@ def _heading(message: MessageInfo) -> str:
 
 def _is_harmless(text: str) -> bool:
     """As Markdown, it runs and loads nothing, ends where it should, and poses as no turn."""
-    *blocks, last = _reader.parse(f"{text}\n\n***")
+    reader = _reader if re.search(r"<|\][(:]", text) else _block_reader
+    *blocks, last = reader.parse(f"{text}\n\n***")
     headings = (words for start, words in pairwise(blocks) if start.type == "heading_open")
     return (
         last.type == "hr"

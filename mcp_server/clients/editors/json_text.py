@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Any
 
 import tree_sitter_json
@@ -14,6 +15,9 @@ _COMMENTS = Query(_JSON, "(comment) @comment")
 
 
 def load(text: str) -> Any:
+    # Claude Code's file has no comments, and runs to megabytes.
+    with suppress(json.JSONDecodeError):
+        return json.loads(text)
     data = bytearray(text.encode())
     root = Parser(_JSON).parse(bytes(data)).root_node
     for comment in QueryCursor(_COMMENTS).captures(root).get("comment", ()):
