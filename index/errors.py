@@ -23,3 +23,6 @@ class StoreUnusable(HistoryError):
 
 class IndexDamaged(HistoryError):
     """An index file is missing or wrong. Catching up remakes it from the store."""
+
+    def __str__(self) -> str:
+        return "The index is being rebuilt from the store. Try again in a moment."

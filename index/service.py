@@ -39,8 +39,9 @@ from index.results import (
 from index.search.caller import Caller
 from index.sight import Condition, Scope, find_session, in_sight
 from index.source_names import SAVED, source_label
-from index.store.blocks import messages_from
-from index.store.database import Store, explained, transaction
+from index.store.blocks import block_count, messages_from
+from index.store.database import Store, explained, fact, set_fact, transaction
+from index.store.facts import SHARE_DONE
 from index.store.sessions import SessionRow
 from index.workspace import Progress, Workspace
 from parsers.contract import Home
@@ -78,20 +79,20 @@ class History:
         self, progress: Progress | None = None, verify: bool = False, patience: float = -1
     ) -> None:
         """Reads what changed. If another process is doing so, waits up to `patience` seconds."""
-        from index.ingest.catch_up import merge_segments, run_pass
+        from index.ingest.catch_up import catch_up
         from index.ingest.survey import finders
 
         workspace = self.workspace
         with explained(self.data), suppress(TimeoutError):
             looked_in = finders(workspace.store, workspace.settings, workspace.home)
-            if not run_pass(workspace, looked_in, None, progress, verify, patience).is_empty:
-                merge_segments(workspace.writer())
+            catch_up(workspace, looked_in, progress=progress, patience=patience, verifies=verify)
 
     def discard_index(self) -> None:
         """The next catch-up remakes it from the store."""
         with explained(self.data):
             catalog = self.workspace.writer().catalog
             with self.data.lock("ingest"), self.data.lock("commit"):
+                set_fact(self.workspace.store, SHARE_DONE, 0.0)
                 catalog.commit([])
 
     def keep_fresh(self) -> None:
@@ -143,19 +144,25 @@ class History:
 
     def search(self, request: SearchRequest, caller: Caller | None = None) -> SearchResults:
         try:
-            return self._search(request, caller or Caller())
+            return self._search(request, caller or Caller(), checks_index=not self._keeper)
         except IndexDamaged:
             if self._keeper:
                 self._keeper.repair()
             else:
-                self.catch_up()
+                self.catch_up(verify=True)
             return self._search(request, caller or Caller())
 
-    def _search(self, request: SearchRequest, caller: Caller) -> SearchResults:
+    def _search(
+        self, request: SearchRequest, caller: Caller, checks_index: bool = False
+    ) -> SearchResults:
         from index.search.searcher import Search
 
         with self.snapshot() as (store, sight):
             corpus = self._corpora.current(store, sight, request.kind == "context")
+            # A writer that was killed between its two commits leaves the index behind the store.
+            is_behind = checks_index and corpus.view.block_count != block_count(store)
+            if is_behind and fact(store, SHARE_DONE, float) is None:
+                raise IndexDamaged
             result = Search(store, sight, corpus, request, caller).results()
             result.add_notice(self.notice(store))
         return result
@@ -284,8 +291,8 @@ class History:
     def import_paths(
         self, paths: list[Path], format_name: str | None = None, progress: Progress | None = None
     ) -> "ImportReport":
-        from index.ingest.catch_up import merge_segments
         from index.ingest.importing import import_paths
+        from index.ingest.passes import merge_segments
 
         with explained(self.data):
             report = import_paths(self.workspace.writer(), paths, format_name, progress)

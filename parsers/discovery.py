@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from fnmatch import translate
+from functools import cached_property
 from pathlib import Path
 
 from parsers.contract import Layout, Source
@@ -17,14 +18,19 @@ class Finder:
 
     def __init__(self, source: Source, root: Path) -> None:
         self.source, self.root = source, root
-        self._start = [
+
+    @cached_property
+    def _start(self) -> list[_State]:
+        return [
             (number, tuple(_compile(part) for part in pattern.split("/")))
-            for number, layout in enumerate(source.layouts)
+            for number, layout in enumerate(self.source.layouts)
             for pattern in layout.patterns
         ]
 
     def files(self, below: Path | None = None) -> Iterator[tuple[int, str] | Problem]:
         """Each history file's path, with the number of its layout."""
+        if not os.access(self.root, os.F_OK):
+            return
         if os.path.isfile(self.root):  # noqa: PTH113 - never raises
             yield self._root_layout(), str(self.root)
         pending = [(str(below or self.root), self._follow(below)[1] if below else self._start)]
@@ -56,6 +62,9 @@ class Finder:
         if path == self.root and path.is_file():
             return self._root_layout()
         return self._follow(path)[0]
+
+    def may_hold_files(self, folder: Path) -> bool:
+        return bool(self._follow(folder)[1])
 
     def _follow(self, path: Path) -> tuple[int | None, list[_State]]:
         layout, states = None, self._start
@@ -95,11 +104,13 @@ def is_inside(path: Path, folder: Path) -> bool:
     return path.resolve().is_relative_to(folder.resolve())
 
 
-def fingerprint(layout: Layout, path: str, status: os.stat_result) -> str:
-    """A value that changes whenever the file, its sidecars or its write-ahead log do."""
-    companions = list(layout.sidecars(Path(path))) if layout.sidecars else []
-    if layout.sessions:
-        companions.append(Path(f"{path}-wal"))
+def companions(layout: Layout, path: str) -> list[Path]:
+    """The other files whose change is a change of this one: sidecars, or a write-ahead log."""
+    found = list(layout.sidecars(Path(path))) if layout.sidecars else []
+    return [*found, Path(f"{path}-wal")] if layout.sessions else found
+
+
+def fingerprint(status: os.stat_result, companions: list[Path]) -> str:
     stamps = [_stamp(status)]
     for companion in companions:
         try:

@@ -74,7 +74,10 @@ class Title(msgspec.Struct):
 
 
 class Bookmark(msgspec.Struct):
-    """A reader's last word: given `state` next time, it reads only what was appended since."""
+    """A reader's last word: given `state` next time, it reads only what was appended since.
+
+    `state` is MessagePack, so that it can be checked for secrets.
+    """
 
     state: bytes
 

@@ -9,6 +9,12 @@ from parsers.records import Message
 def merge_copies(newer: list[Message], older: list[Message]) -> list[Message]:
     """The newer copy, with each message that only the older has placed after the one it followed."""
     places = {key: place for place, key in enumerate(_keys(newer))}
+    # Off the shown branch, a tool call or a thought is an alternate too.
+    moved = {
+        (m.metadata.get("id"), m.content): place
+        for place, m in enumerate(newer)
+        if isinstance(m.metadata.get("id"), str)
+    }
     older_keys = _keys(older)
     unmatched = set(range(len(newer))).difference(map(places.get, older_keys))
     merged = list(newer)
@@ -16,6 +22,9 @@ def merge_copies(newer: list[Message], older: list[Message]) -> list[Message]:
     last = -1
     for key, message in zip(older_keys, older, strict=True):
         place = places.get(key)
+        same = moved.get((str(message.metadata.get("id")), message.content))
+        if same is not None and (place is None or newer[place].content != message.content):
+            place = same
         if place is None and last + 1 in unmatched and _grew_into(message, newer[last + 1]):
             place = last + 1
         if place is None:

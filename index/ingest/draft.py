@@ -6,11 +6,11 @@ from typing import Any
 
 import msgspec
 
+from index import redaction
 from index.folders import comparable, is_absolute
 from index.ingest import own_traffic
 from index.ingest.copies import merge_copies, not_yet_in
 from index.inverted.documents import TITLE_INDEX
-from index.redaction import rules
 from index.redaction.redact import redact_messages, redact_value
 from index.store import blocks
 from index.store.database import Store, as_json
@@ -51,14 +51,14 @@ class Draft:
         self._first = self.row.size
         self._messages: list[Message] = []
         self._old_blocks: set[int] = set()
-        if self.stored and redacts and self.row.redactor < rules.VERSION:
+        if self.stored and redacts and self.row.redactor < redaction.VERSION:
             self._load_from(0)
             redact_messages(self._messages)
             self._set_header(
                 self.row.title, self.row.working_dir, self.row.resume, self.row.details()
             )
         if not self.stored or self._first == 0 or not redacts:
-            self.row.redactor = rules.VERSION if redacts else 0
+            self.row.redactor = redaction.VERSION if redacts else 0
 
     def _load_from(self, index: int) -> None:
         loaded = []

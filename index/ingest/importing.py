@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from index.errors import BadRequest
-from index.ingest.tasks import IMPORTS
+from index.ingest.readings import IMPORTS
 from index.ingest.writer import Writer
 from index.redaction.redact import redact
 from index.store.database import Store, fact, set_fact, transaction

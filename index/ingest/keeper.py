@@ -70,13 +70,13 @@ class Keeper(threading.Thread):
         """Lasts until the folders to look in change, or a repair is asked for."""
         from filelock import Timeout
 
-        from index.ingest.catch_up import merge_segments, run_pass
+        from index.ingest.catch_up import catch_up
         from index.ingest.survey import finders
         from index.ingest.watch import TICK_SECONDS, Watcher
 
         workspace, inputs = self._workspace, self._inputs()
         looked_in = finders(workspace.store, workspace.settings, workspace.home)
-        run_pass(workspace, looked_in)
+        catch_up(workspace, looked_in, checks_index=True)
         self.failure = None
         self._settled.set()
 
@@ -98,7 +98,8 @@ class Keeper(threading.Thread):
                 if not goes_on():
                     return
                 if changed is None or changed:
-                    watcher.surveyed(run_pass(workspace, looked_in, changed))
-                    merge_segments(workspace.writer())
+                    watcher.surveyed(
+                        catch_up(workspace, looked_in, changed, checks_index=changed is None)
+                    )
         finally:
             lock.release()

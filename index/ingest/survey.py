@@ -7,22 +7,23 @@ from pathlib import Path
 from time import thread_time
 from typing import NamedTuple
 
-from index.ingest.tasks import IMPORTS, Reading, versions
-from index.ingest.writer import withheld_mark
+from index.ingest.readings import IMPORTS, Reading, versions
 from index.settings import Settings
 from index.store.database import Store, fact, key_of
 from index.store.facts import WATCHED_FOLDERS
 from index.store.sessions import State
-from index.store.units import WITHHELD, UnitRow
-from parsers.contract import Home, Layout, Source
-from parsers.discovery import Finder, fingerprint
+from index.store.units import WITHHELD, UnitRow, withheld_mark
+from parsers.contract import Home, Source
+from parsers.discovery import Finder, companions, fingerprint
 from parsers.reading import unreadable
 from parsers.records import Problem
 from parsers.sources.registry import SOURCES
 
-_DATABASE_SESSION_BYTES = 100_000
+_DATABASE_SESSION_BYTES = 30_000
 # An export is packed, and nearly all of it is text, where a transcript is mostly envelope.
 _EXPORT_WEIGHT = 10
+# Tools write a file for a chat in which nothing was ever said.
+_LARGEST_EMPTY_BYTES = 64 << 10
 
 
 def finders(store: Store, settings: Settings, home: Home) -> list[Finder]:
@@ -51,8 +52,10 @@ def _further_roots(source: Source, folder: Path, usual: list[Path]) -> list[Path
 
 
 class SeenFile(NamedTuple):
-    layout: Layout
+    finder: Finder
+    layout: int
     modified: float
+    companions: list[Path]
     fingerprint: str
 
 
@@ -123,7 +126,8 @@ class Survey:
         except OSError:
             self._lose(source.name, path, known, "archived")
             return
-        seen = SeenFile(layout, status.st_mtime, fingerprint(layout, path, status))
+        beside = companions(layout, path)
+        seen = SeenFile(finder, number, status.st_mtime, beside, fingerprint(status, beside))
         self.files[source.name, path] = seen
         prefix = versions(source, self._settings.redact)
         stamp = prefix + seen.fingerprint
@@ -133,7 +137,7 @@ class Survey:
             return
         unit = UnitRow(source.name, path, "", stamp)
         if not layout.sessions:
-            unit.has_content = status.st_size > 2
+            unit.has_content = status.st_size > _LARGEST_EMPTY_BYTES
             size = status.st_size * (_EXPORT_WEIGHT if source is IMPORTS else 1)
             self.readings.append(
                 Reading(
@@ -146,14 +150,16 @@ class Survey:
         try:
             # Hashed, since a source may put a title in them.
             stamps = layout.sessions(Path(path)).items()
-            current = {key: f"{prefix}{key_of(value.encode(errors='replace')):x}" for key, value in stamps}
+            current = {
+                key: f"{prefix}{key_of(value.encode(errors='replace')):x}" for key, value in stamps
+            }
         except Exception as error:  # No format here is a stable interface.
             unit.problems.append(unreadable(path, error))
             self._lose(source.name, path, known, "archived")
             return
         changed = [key for key in reversed(current) if current[key] != known.get(key)]
         for key in changed:
-            row = UnitRow(source.name, path, key, current[key], has_content=True)
+            row = UnitRow(source.name, path, key, current[key])
             self.readings.append(
                 Reading(row, number, _DATABASE_SESSION_BYTES, status.st_mtime, key not in known)
             )

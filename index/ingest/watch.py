@@ -29,6 +29,8 @@ class Watcher:
         self._finders, self._stopping = finders, stopping
         self._roots = sorted({str(finder.root) for finder in finders})
         self._polled: dict[str, SeenFile] = {}
+        # The files that each sidecar or write-ahead log belongs to.
+        self._owners: dict[str, set[ChangedFile]] = {}
         self._rescan_at = self._rescan_allowed_at = 0.0
         self._is_blind = False
 
@@ -47,12 +49,15 @@ class Watcher:
                 yield None if time.monotonic() > self._rescan_at else changed
 
     def surveyed(self, survey: Survey) -> None:
-        self._polled.update((path, seen) for (_, path), seen in survey.files.items())
+        for (_, path), seen in survey.files.items():
+            self._polled[path] = seen
+            for companion in seen.companions:
+                self._owners.setdefault(str(companion), set()).add((seen.finder, seen.layout, path))
         ranked = enumerate(sorted(self._polled.items(), key=lambda item: -item[1].modified))
         self._polled = {
             path: seen
             for rank, (path, seen) in ranked
-            if rank < _POLLED_FILES or seen.layout.sessions
+            if rank < _POLLED_FILES or seen.finder.source.layouts[seen.layout].sessions
         }
         if (seconds := survey.seconds) is not None:
             least, share = (
@@ -101,9 +106,9 @@ class Watcher:
 
     def _polled_changes(self) -> set[str]:
         changed = set()
-        for path, (layout, _, stamp) in list(self._polled.items()):
+        for path, seen in list(self._polled.items()):
             try:
-                if fingerprint(layout, path, os.stat(path)) != stamp:
+                if fingerprint(os.stat(path), seen.companions) != seen.fingerprint:
                     changed.add(path)
             except OSError:
                 changed.add(path)
@@ -112,8 +117,8 @@ class Watcher:
 
     def _changed_files(self, paths: set[str]) -> list[ChangedFile]:
         changed: list[ChangedFile] = []
-        # Reading a database touches its `-shm` file, which must not cause another read.
-        for name in {path.removesuffix("-wal") for path in paths if not path.endswith("-shm")}:
+        for name in paths:
+            changed += self._owners.get(name, ())
             path = Path(name)
             for finder in self._finders:
                 if not path.is_relative_to(finder.root):
@@ -124,7 +129,7 @@ class Watcher:
                     ]
                 elif (layout := finder.layout_of(path)) is not None:
                     changed.append((finder, layout, name))
-                else:
-                    # Perhaps a sidecar, or a folder that is gone.
+                elif not path.exists() and finder.may_hold_files(path):
+                    # Perhaps a folder, which took its files with it.
                     self._rescan_at = min(self._rescan_at, self._rescan_allowed_at)
         return changed

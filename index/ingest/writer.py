@@ -8,18 +8,21 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from functools import cached_property
 
+import msgspec
 from msgspec.structs import replace
 
 from index.data_folder import DataFolder
 from index.ingest.draft import Draft
+from index.ingest.grown_logs import keep_earlier_id
 from index.inverted.catalog import Catalog, OpenSegment, delete_blocks
 from index.inverted.documents import Block
 from index.inverted.invert import invert
 from index.inverted.vocabulary import Vocabulary
-from index.redaction.redact import redact, secrets_in
+from index.redaction.redact import redact, redact_value
 from index.settings import Settings
 from index.source_names import SAVED
 from index.store import units
+from index.store.blocks import block_count
 from index.store.database import Store, transaction
 from index.store.sessions import (
     Revision,
@@ -29,7 +32,7 @@ from index.store.sessions import (
     still_holds,
     write_revision,
 )
-from index.store.units import WITHHELD, UnitRow
+from index.store.units import WITHHELD, UnitRow, withheld_mark
 from parsers.records import Bookmark, Parsed, Problem, Session, Title
 
 # Bounds a writer's memory, and keeps document numbers within 16 bits.
@@ -71,26 +74,29 @@ class Writer:
     def take(self, unit: UnitRow, parsed: Iterable[Parsed], whole: bool = True) -> None:
         """Everything that a unit's reader yields. `whole`: it does not go on from a bookmark."""
         fingerprint, unit.fingerprint = unit.fingerprint, ""
-        bookmark = None
+        unit_id, bookmark, is_first = unit.id, None, True
         for item in parsed:
-            self._units[unit.id] = unit, False
+            self._units[unit_id] = unit, False
             if isinstance(item, Session):
                 if self.settings.hides(item.source, item.working_dir):
                     self.outcomes[session_key(item.id)] = "excluded"
                     fingerprint = fingerprint.partition(WITHHELD)[0] + withheld_mark(self.settings)
                 else:
-                    self.add(item, unit.id)
+                    if is_first:
+                        keep_earlier_id(self.store, unit_id, item)
+                    self.add(item, unit_id)
+                is_first = False
             elif isinstance(item, Title):
                 self._titles.append(item)
                 unit.has_content = False
             elif isinstance(item, Bookmark):
                 bookmark = item.state
             else:
+                unit.has_content = True
                 unit.problems.append(Problem(redact(item.where), redact(item.reason), item.failed))
-        # A reader's state holds titles as the source has them.
-        is_safe = bookmark and WITHHELD not in fingerprint and not any(secrets_in(bookmark))
+        is_safe = bookmark and WITHHELD not in fingerprint and not _holds_secret(bookmark)
         unit.fingerprint, unit.bookmark = fingerprint, bookmark if is_safe else None
-        self._units[unit.id] = unit, whole
+        self._units[unit_id] = unit, whole
 
     def add(self, session: Session, unit: int = 0) -> None:
         is_full = (
@@ -130,6 +136,9 @@ class Writer:
             added = [block for revision in revisions for block, _ in revision.added]
             staged = self.stage(added, stack)
             with self.data.lock("commit"):
+                if self.catalog.generation() < 0 and not block_count(self.store):
+                    # To a reader, stored sessions without an index mean damage.
+                    self.catalog.commit([])
                 with transaction(self.store):
                     is_current = all(still_holds(self.store, revision) for revision in revisions)
                     if not is_current or not all(map(self.catalog.is_staged, staged)):
@@ -244,8 +253,10 @@ class Writer:
             self.catalog.commit(segments + staged)
 
 
-def withheld_mark(settings: Settings) -> str:
-    return f"{WITHHELD}{session_key(repr((settings.exclude_sources, settings.exclude_projects)))}"
+def _holds_secret(bookmark: bytes) -> bool:
+    """A reader's state holds titles as the source has them."""
+    state = msgspec.msgpack.decode(bookmark)
+    return bool(redact_value(state) != state)
 
 
 def _segment_groups(blocks: list[Block]) -> Iterator[list[Block]]:

@@ -44,9 +44,7 @@ class Catalog:
                 segments = [OpenSegment(entry, self._open(entry)) for entry in entries]
             except Exception as error:  # A damaged pickle can raise anything.
                 if generation == self.generation():
-                    raise IndexDamaged(
-                        "The index is damaged and is being rebuilt. Try again in a moment."
-                    ) from error
+                    raise IndexDamaged from error
             else:
                 self._mapped = {entry.file_name: self._mapped[entry.file_name] for entry in entries}
                 return generation, segments

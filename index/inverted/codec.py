@@ -143,7 +143,7 @@ class _Reader(base.TermsReader, base.PerDocumentReader):  # type: ignore[misc]
         return self.terms_from(FIELD, b"")
 
     def term_info(self, fieldname: str, text: bytes) -> Any:
-        info = reading.TermInfo()
+        info = reading.TermInfo(minlength=self.min_field_length(FIELD))
         for doc, positions in self._postings(text):
             if self._live[doc]:
                 info.add_posting(doc, len(positions), self.doc_field_length(doc, FIELD))

@@ -5,12 +5,9 @@ secrets: `token = parse(x)` is code.
 """
 
 import re
+import string
 from collections.abc import Callable
-from itertools import pairwise
 from typing import NamedTuple
-
-# Raised when the rules find more, so that stored sessions are gone through again.
-VERSION = 1
 
 
 class Rule(NamedTuple):
@@ -43,11 +40,14 @@ _VALUE_START = r"""\\?["'`]?[^\s"'`\\]{6}"""
 _KEY_GAP = r"""(?:\\+[nr]|[\s"'`+,>#*|-]|\d{1,6}(?:\xe2\x86\x92|[\t:|])){0,40}+"""
 _KEY_LINE = r"(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+|[A-Za-z0-9+/=]{16,}+)"
 
+_LETTERS = string.ascii_letters.encode()
+_WORDS = re.compile(rb"(?:[A-Za-z]?[a-z]++|[A-Z]++)(?:[_.:-]*+[A-Z]?[a-z]++|_[A-Z]++)*+[.:!?]?")
+_MADE_UP = re.compile(rb"(?i)test|fake|dummy|example|mock|sample|invalid")
 _PLACEHOLDER = re.compile(
     rb"(?i)^(?:[$%<\[{*]|\.\.\.)(?:.*[>\]}%)*]|[A-Z_]+|s)$|\$[{(]|\{\{|^(?:your|my)[_ -]|xxxx|\*\*\*|\.\.\."
     rb"|^\[?redacted|placeholder|^(?:pass(?:word|wd)?|pwd|secret|token|changeme)$"
 )
-_NOT_A_LITERAL = re.compile(rb"(?:\w+://|~?\.{0,2}/[\w.-]+/[a-z._/-]+$|[A-Za-z]:\\)")
+_NOT_A_LITERAL = re.compile(rb"(?:\w+://|~?\.{0,2}/[a-zA-Z._-]+\d*/[\w./-]+$|[A-Za-z]:\\)")
 _EXPRESSION = re.compile(rb"[&*!]?[A-Za-z_$]+\d{0,3}(?:(?:\.|::|->|\?\.)[A-Za-z_]\w*)+[.!?]?")
 _ABOUT_A_SECRET = re.compile(
     rb"(?i)(?:id|ids|url|uri|path|file|dir|name|type|count|len|length|size|endpoint|env|var|hash"
@@ -65,13 +65,17 @@ def _before(match: re.Match[bytes]) -> bytes:
 
 
 def _looks_random(value: bytes) -> bool:
-    """Keys switch between digits, capitals and small letters far more often than names do."""
-    classes = [byte >> 5 for byte in value[:200] if chr(byte).isalnum()]
-    if len(classes) < 10 or b" " in value:
+    """Names are words, with few capitals and a number here or there. Keys are not."""
+    if len(value) < 12 or b" " in value:
         return False
-    switches = sum(first != second for first, second in pairwise(classes))
-    has_digit = 1 in classes
-    return switches >= (max(3, len(classes) // 8) if has_digit else len(classes) * 0.38)
+    letters = len(value) - len(value.translate(None, _LETTERS))
+    capitals = len(value) - len(value.translate(None, _LETTERS[26:]))
+    numbers = len(re.findall(rb"\d+", value))
+    is_mixed = 0.25 * letters <= capitals < letters and len(re.findall(rb"[a-z][A-Z]", value)) > 1
+    is_one_run = re.search(rb"[a-z]{20}|[A-Z]{20}|[0-9a-f]{20}", value) is not None
+    return letters > 0 and (
+        is_mixed or is_one_run or numbers > 1 + len(re.findall(rb"[_.-]\d", value)) // 2
+    )
 
 
 def _is_provider_key(match: re.Match[bytes]) -> bool:
@@ -84,10 +88,10 @@ def _is_provider_key(match: re.Match[bytes]) -> bool:
 
 
 def _is_password(value: bytes) -> bool:
-    is_words = re.fullmatch(
-        rb"(?:[A-Za-z]?[a-z]+|[A-Z]+)(?:[ _.:-]*[A-Z]?[a-z]+|_[A-Z]+)*+[.:!?]?", value
-    )
-    return b" " not in value and (not is_words or _looks_random(value))
+    if b" " in value:
+        return False
+    is_one_long_word = re.fullmatch(rb"[a-z]{14,}", value) and b"passw" not in value
+    return not _WORDS.fullmatch(value) or bool(is_one_long_word) or _looks_random(value)
 
 
 def _is_assigned_secret(match: re.Match[bytes]) -> bool:
@@ -107,7 +111,9 @@ def _is_assigned_secret(match: re.Match[bytes]) -> bool:
         return False
     if name[0].lower().startswith(b"key") and not _SECRET_KEY.search(before):
         return False
-    return _looks_random(value)
+    is_literal = match["quote"] or name[0].isupper()
+    has_number = re.fullmatch(rb"(?=.*\d)(?=.*[A-Za-z])\S{12,}", value)
+    return _looks_random(value) or bool(is_literal and has_number and not _MADE_UP.search(value))
 
 
 def _is_given_password(match: re.Match[bytes]) -> bool:

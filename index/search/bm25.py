@@ -15,7 +15,10 @@ def idf(holding: int, total: int) -> float:
 def count_scales(lengths: Array, total: int, setting: Bm25) -> Array:
     """What turns a count into one that is normal for its length. `lengths` are integers."""
     average = max(int(lengths.sum(dtype=np.int64)), 1) / max(total, 1)
-    scales: Array = 1 / (lengths.astype(np.float32).clip(1) * np.float32(setting.b / average) + np.float32(1 - setting.b))
+    scales: Array = 1 / (
+        lengths.astype(np.float32).clip(1) * np.float32(setting.b / average)
+        + np.float32(1 - setting.b)
+    )
     return scales
 
 

@@ -12,14 +12,20 @@ _CLAUSE_BITS = 8
 _STEPS = np.arange(-REACH, REACH + 1)[:, None]
 
 
-def window_scores(view: View, docs: Array, clauses: list[tuple[Array, Array]], idfs: Array) -> Array:
+def window_scores(
+    view: View, docs: Array, clauses: list[tuple[Array, Array]], idfs: Array
+) -> Array:
     """BM25 of each message with its neighbours. A clause is its documents and their scaled counts."""
     window = view.doc_at(view.sessions.take(docs), view.indexes.take(docs) + _STEPS).astype(np.intp)
     counts = np.zeros((len(clauses), *window.shape), np.float32)
     for row, (holding, scaled) in zip(counts, clauses, strict=True):
         if len(holding):
             places = holding.searchsorted(window)
-            np.multiply(scaled.take(places, mode="clip"), holding.take(places, mode="clip") == window, out=row)
+            np.multiply(
+                scaled.take(places, mode="clip"),
+                holding.take(places, mode="clip") == window,
+                out=row,
+            )
     totals = (counts * weights.NEIGHBOURS[:, None]).sum(axis=1)
     scores: Array = (saturated(totals, weights.MESSAGE.k1) * idfs[:, None]).sum(axis=0)
     return scores
@@ -36,7 +42,9 @@ def pair_scores(docs: Array, occurrences: list[Array], idfs: Array, scales: Arra
     right = np.concatenate([ordered[1:], ordered[2:]])
     distances = (right >> _CLAUSE_BITS) - (left >> _CLAUSE_BITS)
     mask = (1 << _CLAUSE_BITS) - 1
-    close = ((distances <= weights.PAIR_DISTANCE) & (distances > 0) & ((left ^ right) & mask != 0)).nonzero()[0]
+    close = (
+        (distances <= weights.PAIR_DISTANCE) & (distances > 0) & ((left ^ right) & mask != 0)
+    ).nonzero()[0]
     if not len(close):
         return np.zeros(len(docs))
     left = left.take(close)
@@ -48,4 +56,6 @@ def pair_scores(docs: Array, occurrences: list[Array], idfs: Array, scales: Arra
     counts, pairs = run_sizes(starts, len(pairs)), pairs.take(starts)
     ranks = pairs >> 2 * _CLAUSE_BITS
     worth = np.minimum(idfs.take(pairs & mask), idfs.take(pairs >> _CLAUSE_BITS & mask))
-    return np.bincount(ranks, worth * saturated(counts * scales.take(ranks), weights.PAIR_K1), len(docs))
+    return np.bincount(
+        ranks, worth * saturated(counts * scales.take(ranks), weights.PAIR_K1), len(docs)
+    )

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from index.data_folder import DataFolder
+from index.errors import IndexDamaged
 from index.inverted.arrays import Array
 from index.inverted.catalog import Catalog
 from index.inverted.documents import CATEGORIES, TITLE
@@ -13,6 +14,7 @@ from index.search import weights
 from index.search.bm25 import count_scales
 from index.search.view import View
 from index.sight import Condition
+from index.store.blocks import block_count
 from index.store.database import Store
 
 _MAX_MASKS = 16
@@ -53,8 +55,12 @@ class Corpus:
         lengths = (lengths * shrunk * self.visible).round()
         kinds = weights.CATEGORY_WEIGHTS.take(view.categories)
         self.message_weights = shrunk * kinds
-        self.message_scales = count_scales(lengths, self.size, weights.MESSAGE) * self.message_weights
-        session_lengths = np.bincount(view.sessions, np.ceil(lengths * kinds), len(view.session_keys))
+        self.message_scales = (
+            count_scales(lengths, self.size, weights.MESSAGE) * self.message_weights
+        )
+        session_lengths = np.bincount(
+            view.sessions, np.ceil(lengths * kinds), len(view.session_keys)
+        )
         self.session_count = int(np.count_nonzero(session_lengths))
         self.session_scales = count_scales(session_lengths, self.session_count, weights.SESSION)
 
@@ -86,7 +92,7 @@ class Corpora:
         with self._lock:
             if self._view is None or self._is_stale(self._view):
                 self._view, self._cached = None, {}
-                self._view = View(*self._catalog.read())
+                self._view = self._read(store)
             state = (
                 store,
                 store.execute("PRAGMA data_version").fetchone(),
@@ -96,6 +102,12 @@ class Corpora:
             if self._cached.get(of_context, (None,))[0] != state:
                 self._cached[of_context] = state, Corpus(self._view, store, sight, of_context)
             return self._cached[of_context][1]
+
+    def _read(self, store: Store) -> View:
+        generation, segments = self._catalog.read()
+        if generation < 0 and block_count(store):
+            raise IndexDamaged
+        return View(generation, segments)
 
     def _is_stale(self, view: View) -> bool:
         return view.generation != self._catalog.generation() or not self._catalog.is_untouched()

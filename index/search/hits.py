@@ -53,7 +53,7 @@ class _Placed(NamedTuple):
 def marks_of(plan: Plan, scores: Scores) -> list[str]:
     """What snippets look for, most telling first."""
     ranked = sorted(zip(scores.idfs.tolist(), plan.clauses, strict=True), key=lambda pair: -pair[0])
-    marks = [" ".join(clause.words) + "*" * clause.is_prefix for _, clause in ranked[:_MAX_MARKS]]
+    marks = [mark for _, clause in ranked[:_MAX_MARKS] for mark in clause.marks()]
     return list(dict.fromkeys([" ".join(plan.words)] * scores.is_verbatim + marks))
 
 
@@ -110,7 +110,9 @@ def hits_within_budget(
     kept = _fitting(hits)
     if literal and kept == len(hits):
         holds = [any(place.holds(literal) for place in places) for places in placed]
-        hits = [hit for _, hit in sorted(zip(holds, hits, strict=True), key=lambda pair: not pair[0])]
+        hits = [
+            hit for _, hit in sorted(zip(holds, hits, strict=True), key=lambda pair: not pair[0])
+        ]
     return hits[:kept], len(found) if kept == len(hits) else covered[kept - 1]
 
 

@@ -28,8 +28,14 @@ class Clause:
     weight: float = 1
     required: bool = True
     is_prefix: bool = False
+    run_together: tuple[str, ...] = ()
     # The word as typed, when the clause is for another spelling of it.
     respelled_from: str = ""
+
+    def marks(self) -> list[str]:
+        if self.is_prefix:
+            return [f"{self.words[0]}*"]
+        return [" ".join(words) for words in (self.words, self.run_together) if words]
 
 
 @dataclass
@@ -59,18 +65,24 @@ def _sequence(words: list[str]) -> Query:
     return query.Phrase(FIELD, terms) if len(terms) > 1 else query.Term(FIELD, terms[0])
 
 
-def _spellings(words: list[Word]) -> Query:
+def _spelled(words: list[Word], weight: float = 1) -> Clause:
     """The words in order, with their identifiers apart or run together."""
     apart, together = _parts(words), [word.text for word in words]
-    return (
-        _sequence(apart) if apart == together else query.Or([_sequence(apart), _sequence(together)])
-    )
+    if apart == together:
+        return Clause(_sequence(apart), tuple(apart), weight)
+    either = query.Or([_sequence(apart), _sequence(together)])
+    return Clause(either, tuple(apart), weight, run_together=tuple(together))
 
 
 def _joined_runs(words: list[str]) -> list[str]:
     """So that "get user by id" finds `getUserById`, and "work tree" finds "worktree"."""
     ends = [place for place, word in enumerate(words) if word not in STOP_WORDS and word.isascii()]
-    return ["".join(words[first : last + 1]) for number, first in enumerate(ends) for last in ends[number + 1 :] if last - first < _MAX_JOINED_WORDS]
+    return [
+        "".join(words[first : last + 1])
+        for number, first in enumerate(ends)
+        for last in ends[number + 1 :]
+        if last - first < _MAX_JOINED_WORDS
+    ]
 
 
 class _Planner:
@@ -127,10 +139,7 @@ class _Planner:
             if not self._add(self._prefix(words[-1].text)):
                 self.plan.missing.append(piece.text)
         elif piece.form == "phrase":
-            if (
-                not self._add(Clause(_spellings(words), tuple(parts), len(parts) ** 0.5))
-                and self._lenient
-            ):
+            if not self._add(_spelled(words, len(parts) ** 0.5)) and self._lenient:
                 self._keeps_stop_words |= STOP_WORDS.issuperset(parts)
                 self.plan.loosened += [piece.text] * (len(parts) > 1)
                 self._add_words(words)
@@ -149,7 +158,7 @@ class _Planner:
         ):
             return False
         else:
-            whole = Clause(_spellings(words), tuple(parts))
+            whole = _spelled(words)
         occurs = self._add(whole)
         has_more = words[0].flag.lstrip("-").replace("-", "").replace("_", "") not in (
             "",
@@ -169,9 +178,7 @@ class _Planner:
                     self._add_word(word)
                 continue
             # Without spaces, each pair of characters may be a word. A pair that occurs nowhere is none.
-            pairs = [
-                Clause(_spellings([*pair]), (pair[0].text, pair[1].text)) for pair in pairwise(run)
-            ]
+            pairs = [_spelled([*pair]) for pair in pairwise(run)]
             if not all(occurring := [self._add(pair) for pair in pairs]):
                 self.plan.missing += ["".join(_parts(run))] * (not any(occurring))
 
@@ -179,7 +186,7 @@ class _Planner:
         text = word.text
         if text in STOP_WORDS and not self._keeps_stop_words:
             return
-        if self._add(Clause(_spellings([word]), word.parts or (text,))) or not self._lenient:
+        if self._add(_spelled([word])) or not self._lenient:
             return
         if _HASH.fullmatch(text) and len(text) <= EXACT_BYTES and self._add(self._prefix(text)):
             return

@@ -66,7 +66,11 @@ class Scores:
         """0 for the sessions that are not eligible."""
         if (self.has_any & ~eligible).any():
             kept = eligible.take(self._sessions)
-            self.docs, self.doc_scores, self._sessions = self.docs[kept], self.doc_scores[kept], self._sessions[kept]
+            self.docs, self.doc_scores, self._sessions = (
+                self.docs[kept],
+                self.doc_scores[kept],
+                self._sessions[kept],
+            )
         self._best = np.zeros(len(eligible), np.int64)
         if not len(self.docs):
             return np.zeros(len(eligible))
@@ -94,11 +98,17 @@ class Scores:
                 chosen = (promise > least).nonzero()[0]
         docs = self.docs.take(chosen)
         refined = scores.take(chosen) + window_scores(self._view, docs, self._clauses, self.idfs)
-        words = [(number, clause.node.text) for number, clause in enumerate(self._plan.clauses) if isinstance(clause.node, query.Term)]
+        words = [
+            (number, clause.node.text)
+            for number, clause in enumerate(self._plan.clauses)
+            if isinstance(clause.node, query.Term)
+        ]
         if len(words) > 1 and len(docs):
             occurrences = [self._matcher.word(term).spans(docs)[0] for _, term in words]
             idfs = self.idfs.take([number for number, _ in words])
-            refined = refined + weights.PAIRS * pair_scores(docs, occurrences, idfs, self._corpus.message_scales.take(docs))
+            refined = refined + weights.PAIRS * pair_scores(
+                docs, occurrences, idfs, self._corpus.message_scales.take(docs)
+            )
         # Without its neighbours, a message's window is itself.
         scores[chosen] = refined / 2
         return float(scores.max())
@@ -108,14 +118,22 @@ class Scores:
         is_one_clause = plan.literal and len(plan.clauses) == 1 and len(plan.clauses[0].words) > 1
         if len(plan.terms) < 2 or is_one_clause or plan.missing or plan.loosened:
             return
-        required = [docs for (docs, _), clause in zip(self._clauses, plan.clauses, strict=True) if clause.required]
+        required = [
+            docs
+            for (docs, _), clause in zip(self._clauses, plan.clauses, strict=True)
+            if clause.required
+        ]
         required.sort(key=len)
         candidates = required[0] if required else self.docs
         for docs in (*required[1:], self.docs):
             candidates = candidates[is_among(candidates, docs)]
-        if len(candidates) and len(found := self._matcher.phrase(plan.terms[:_MAX_VERBATIM_WORDS], candidates).docs):
+        if len(candidates) and len(
+            found := self._matcher.phrase(plan.terms[:_MAX_VERBATIM_WORDS], candidates).docs
+        ):
             self.is_verbatim = True
-            self.doc_scores[self.docs.searchsorted(found)] += weights.WORD_FOR_WORD if len(plan.terms) > 2 else weights.TWO_WORDS
+            self.doc_scores[self.docs.searchsorted(found)] += (
+                weights.WORD_FOR_WORD if len(plan.terms) > 2 else weights.TWO_WORDS
+            )
 
     def _date_bonus(self, question: str) -> Array | float:
         """People tell of a day's events on that day or soon after."""
@@ -142,7 +160,10 @@ class Scores:
         ranked, owners = self._ranked.take(own), self._sessions.take(own)
         second = np.zeros(len(self._best), np.int64)
         np.maximum.at(second, owners, ranked * (ranked != self._best.take(owners)))
-        return [[_index_in(each) for each in two if each] for two in zip(best.tolist(), second.take(sessions).tolist(), strict=True)]
+        return [
+            [_index_in(each) for each in two if each]
+            for two in zip(best.tolist(), second.take(sessions).tolist(), strict=True)
+        ]
 
     def best_first(self) -> Array:
         """The indexes of all matching messages, for a search inside one session."""

@@ -35,6 +35,10 @@ class Search:
         self._store, self._sight, self._corpus, self._view = store, sight, corpus, corpus.view
         self._request, self._caller = request, caller
         self._condition = self._sessions_asked()
+        self._mark = (
+            xxh32_intdigest(f"{request.query}{request.session_id}{request.sort}".encode()) & 0xFFFF
+        )
+        self._shown_before = self._read_cursor(request.cursor) if request.cursor else (0, b"")
         self._matcher = Matcher(corpus.view, corpus.visible)
         self._plan = make_plan(request.query, self._matcher)
 
@@ -43,7 +47,9 @@ class Search:
         if not plan.clauses:
             return SearchResults([], 0, notice=notices.explain(request, plan, [], 0, False))
         scores = Scores(plan, self._matcher, self._corpus, self._wanted_docs())
-        eligible = (scores.has_all & scores.has_any if request.match == "all" else scores.has_any).copy()
+        eligible = (
+            scores.has_all & scores.has_any if request.match == "all" else scores.has_any
+        ).copy()
         if not request.session_id:
             eligible[self._view.sessions.take(self._excluded_docs())] = False
             for left_out in self._caller.left_out(self._store, self._sight, request):
@@ -55,6 +61,12 @@ class Search:
             notices.explain(request, plan, result.results, result.total, bool(scores.has_all.any()))
         )
         return result
+
+    def _read_cursor(self, cursor: str) -> tuple[int, bytes]:
+        mark, skipped, seen = read_cursor(cursor, tuple[int, Annotated[int, Meta(ge=0)], bytes])
+        if mark != self._mark or len(seen) % 4:
+            raise BadRequest(WRONG_CURSOR)
+        return skipped, seen
 
     def _sessions_asked(self) -> Condition:
         request, condition = self._request, filtered(self._sight, self._request)
@@ -96,16 +108,29 @@ class Search:
 
     def _page_of_sessions(self, scores: Scores, session_scores: Array) -> SearchResults:
         view = self._view
-        order, copies = _without_copies(self._ordered(session_scores), view.identities.take(scores.best_docs()))
+        order, copies = _without_copies(
+            self._ordered(session_scores), view.identities.take(scores.best_docs())
+        )
         keys = view.session_keys.take(order)
         places, next_cursor = self._page(keys)
         chosen = order.take(places)
-        found = [
-            Found(key, indexes, view.session_keys.take(copies(session)).tolist())
-            for session, key, indexes in zip(chosen.tolist(), keys.take(places).tolist(), scores.best_two(chosen), strict=True)
-        ] if len(chosen) else []
+        found = (
+            [
+                Found(key, indexes, view.session_keys.take(copies(session)).tolist())
+                for session, key, indexes in zip(
+                    chosen.tolist(),
+                    keys.take(places).tolist(),
+                    scores.best_two(chosen),
+                    strict=True,
+                )
+            ]
+            if len(chosen)
+            else []
+        )
         marks = marks_of(self._plan, scores)
-        hits, shown = hits_within_budget(self._store, self._sight, found, marks, self._literal(scores))
+        hits, shown = hits_within_budget(
+            self._store, self._sight, found, marks, self._literal(scores)
+        )
         return SearchResults(hits, len(order), next_cursor(shown), marks)
 
     def _literal(self, scores: Scores) -> str:
@@ -136,19 +161,10 @@ class Search:
 
         A cursor names what was shown, so a ranking that shifts as sessions grow repeats nothing.
         """
-        request = self._request
-        mark = (
-            xxh32_intdigest(f"{request.query}{request.session_id}{request.sort}".encode()) & 0xFFFF
-        )
-        skipped, seen = 0, b""
+        skipped, seen = self._shown_before
         names = names.astype("<u4")
         places = np.arange(len(names))
-        if request.cursor:
-            own_mark, skipped, seen = read_cursor(
-                request.cursor, tuple[int, Annotated[int, Meta(ge=0)], bytes]
-            )
-            if own_mark != mark or len(seen) % 4:
-                raise BadRequest(WRONG_CURSOR)
+        if seen:
             places = places[skipped:][~np.isin(names[skipped:], np.frombuffer(seen, "<u4"))]
 
         def next_cursor(shown: int) -> str | None:
@@ -156,9 +172,9 @@ class Search:
                 return None
             remembered = seen + names.take(places[:shown]).tobytes()
             dropped = max(len(remembered) // 4 - _REMEMBERED, 0)
-            return write_cursor(mark, skipped + dropped, remembered[4 * dropped :])
+            return write_cursor(self._mark, skipped + dropped, remembered[4 * dropped :])
 
-        return places[: min(request.limit, _MAX_PAGE)], next_cursor
+        return places[: min(self._request.limit, _MAX_PAGE)], next_cursor
 
     def _ordered(self, session_scores: Array) -> Array:
         view, request, store = self._view, self._request, self._store

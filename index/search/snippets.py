@@ -38,7 +38,10 @@ def _needle(word: str) -> tuple[str, str | None]:
     stemmed = shared = stem(word)
     while not word.startswith(shared):
         shared = shared[:-1]
-    return shared, stemmed if word.isalnum() and not is_unspaced(word) else None
+    if len(shared) > 2 and shared == stemmed and shared[-1] in "ie":
+        # "studi" is the stem of "studying", and "hope" of "hoping".
+        shared = shared[:-1]
+    return (shared, stemmed) if word.isalnum() and not is_unspaced(word) else (word, None)
 
 
 class _Text:

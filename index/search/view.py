@@ -16,16 +16,21 @@ class View:
     def __init__(self, generation: int, segments: list[OpenSegment]) -> None:
         self.generation = generation
         self.segments = [arrays for _, arrays in segments]
-        self.first_docs: list[int] = offsets(np.array([len(s.lengths) for s in self.segments], np.int64)).tolist()
+        self.first_docs: list[int] = offsets(
+            np.array([len(s.lengths) for s in self.segments], np.int64)
+        ).tolist()
         self.categories = self.column("categories", np.uint8)
         self.times = self.column("times", np.uint32)
         self.identities = self.column("identities", np.uint64)
         firsts, sizes = self.column("block_firsts", np.int64), self.column("block_sizes", np.int64)
-        self.session_keys, sessions = np.unique(self.column("block_sessions", np.int64), return_inverse=True)
+        self.session_keys, sessions = np.unique(
+            self.column("block_sessions", np.int64), return_inverse=True
+        )
         self.sessions = sessions.repeat(sizes)
         self.indexes = ranges(firsts, sizes).astype(np.int32)
         live = np.concatenate([np.zeros(0, bool), *(segment.live_blocks for segment in segments)])
         self.live = live.repeat(sizes)
+        self.block_count = int(live.sum())
 
         # An appended session lies in several segments, so neighbours are found through a table.
         ends = np.zeros(len(self.session_keys), np.int64)

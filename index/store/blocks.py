@@ -60,6 +60,10 @@ def _unpack(data: bytes) -> bytes:
         raise sqlite3.DatabaseError("a block of messages fails its checksum") from error
 
 
+def block_count(store: Store) -> int:
+    return int(store.execute("SELECT count(*) FROM blocks").fetchone()[0])
+
+
 def blocks_by_id(store: Store, ids: list[int]) -> Iterator[Block]:
     for block_id in ids:
         row = store.execute(

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import msgspec
 
+from index.settings import Settings
 from index.store.database import Store, as_json, key_of
 from index.store.sessions import State
 from parsers.records import Problem
@@ -23,12 +24,19 @@ class UnitRow(msgspec.Struct):
     fingerprint: str = ""
     problems: list[Problem] = []
     bookmark: bytes | None = None
-    # Large enough that it should have given a message.
+    # It is large, or its reader found fault with it: it should have given a message.
     has_content: bool = False
 
     @property
     def id(self) -> int:
         return key_of(os.fsencode(f"{self.source}\0{self.path}\0{self.key}"))
+
+
+def withheld_mark(settings: Settings) -> str:
+    """Names the exclusions, so that the unit is read again when they change."""
+    return (
+        f"{WITHHELD}{key_of(ascii((settings.exclude_sources, settings.exclude_projects)).encode())}"
+    )
 
 
 def write_unit(store: Store, unit: UnitRow) -> None:

@@ -18,7 +18,7 @@ app = typer.Typer(
 )
 
 app.command("serve")(serving.serve)
-app.command("search")(reading.search)
+app.command("search", context_settings={"ignore_unknown_options": True})(reading.search)
 app.command("list")(reading.list_sessions)
 app.command("show")(reading.show)
 app.command("web")(viewing.web)

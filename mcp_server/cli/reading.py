@@ -1,5 +1,7 @@
 """The commands `search`, `list` and `show`: the three reading tools, with options for parameters."""
 
+import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -46,9 +48,7 @@ def search(
     context: typer.Context,
     query: Annotated[
         list[str],
-        typer.Argument(
-            help='Words, "exact phrases" and prefix*. Put -- before one that starts with a dash.'
-        ),
+        typer.Argument(help='Words, "exact phrases" and prefix*.'),
     ],
     match: Annotated[
         str, typer.Option(help="any, or all: every word must occur in the session.")
@@ -80,6 +80,12 @@ def search(
     from index.search.caller import Caller
     from mcp_server.cli import terminal
 
+    # Alone, `--force` can only be the query. After a word it may be a misspelt option.
+    unknown = [word for word in query[1:] if re.fullmatch(r"--[\w=-]+", word)]
+    if unknown and "--" not in sys.argv:
+        raise typer.BadParameter(
+            f"No such option: {unknown[0]}. To search for it, quote the whole query."
+        )
     request = read_request(SearchRequest, _arguments(context))
     with fresh_history() as history:
         result = history.search(request, Caller(working_dir=str(Path.cwd())))

@@ -76,6 +76,8 @@ class Transcript(GrowingTranscript[Line, _State]):
             if identity in self._seen:
                 return
             self._seen.add(identity)
+        if record.message is None and record.type in ("user", "assistant"):
+            self._unknown.add(f"{record.type} without a message")
         match record.type:
             case "assistant":
                 self._take_reply(record)
@@ -196,7 +198,7 @@ class Transcript(GrowingTranscript[Line, _State]):
                     agent, thread, messages, sidecar if agent == self._agent else {}
                 )
                 thread.started = True
-        if self._unknown and not self.state.threads:
+        if self._unknown and not any(thread.started for thread in self.state.threads.values()):
             yield newer_format(self.unit.path, self._unknown)
 
     def _session(

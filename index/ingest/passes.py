@@ -1,0 +1,117 @@
+"""A pass: reads what changed in the sources, then makes the index equal to the store."""
+
+from collections.abc import Iterator, Sequence
+from time import monotonic
+
+from index import redaction
+from index.ingest import upkeep
+from index.ingest.readings import Reading
+from index.ingest.survey import Survey
+from index.ingest.tasks import Indexing, Merging, Readings, Task
+from index.ingest.workers import run_in_workers
+from index.ingest.writer import BATCH_CHARACTERS, Writer
+from index.store import units
+from index.store.database import fact, set_fact, transaction
+from index.store.facts import ERASURE_PENDING, SHARE_DONE, SILENT_SOURCES
+from index.workspace import Progress
+
+# Starting a worker takes about as long as this many bytes do.
+_WORKER_BYTES = 16 << 20
+_TASK_BYTES = 4 << 20
+_LONG_PASS_BYTES = 150 << 20
+_ABANDONED_SECONDS = 600
+
+
+def run_pass(writer: Writer, survey: Survey, progress: Progress | None, verify: bool) -> None:
+    """The caller holds the ingest lock."""
+    if writer.catalog.generation() < 0:
+        # Searches fail while there is no index, and only lack some sessions while it is short.
+        upkeep.reconcile(writer)
+    store = writer.store
+    newest_first = sorted(survey.readings, key=lambda reading: -reading.modified)
+    _run(writer, list(_grouped(newest_first)), progress)
+    if survey.gone or survey.notes:
+        with writer.data.lock("commit"), transaction(store):
+            for unit, state in survey.gone:
+                units.remove_unit(store, unit, state)
+            for unit in survey.notes:
+                units.write_unit(store, unit)
+    has_new_files = any(reading.is_new for reading in survey.readings)
+    were_silent = fact(store, SILENT_SOURCES, list[str])
+    if has_new_files or survey.gone or (survey.readings and were_silent):
+        set_fact(store, SILENT_SOURCES, units.silent_sources(store) or None)
+    _revise_stored(writer)
+    batches = upkeep.reconcile(writer, verify)
+    _run(
+        writer,
+        [Indexing(ids, BATCH_CHARACTERS if len(ids) > 50 else len(ids)) for ids in batches],
+        progress,
+    )
+    if fact(store, SHARE_DONE, float) is not None:
+        set_fact(store, SHARE_DONE, None)
+    upkeep.finish_erasure(writer)
+    writer.catalog.sweep(_ABANDONED_SECONDS)
+    merge_segments(writer)
+
+
+def merge_segments(writer: Writer) -> None:
+    for parts in upkeep.planned_merges(writer):
+        # Merging takes about ten times a segment's size in memory, which a server should not keep.
+        size = 10 * sum(entry.size for entry, _ in parts)
+        task = Merging([entry.file_name for entry, _ in parts], size)
+        if size < _WORKER_BYTES:
+            task.run(writer)
+        else:
+            run_in_workers(writer.data, writer.settings, [task], lambda _: None)
+
+
+def _revise_stored(writer: Writer) -> None:
+    """Titles from other files, and new redaction rules, reach sessions that were not read again."""
+    store = writer.store
+    renamed = store.execute(
+        "SELECT id FROM titles CROSS JOIN sessions ON id = session_id WHERE sessions.title IS NOT titles.title"
+    ).fetchall()
+    unredacted = store.execute(
+        "SELECT id FROM sessions WHERE redactor < ?",
+        (redaction.VERSION if writer.settings.redact else 0,),
+    ).fetchall()
+    if unredacted:
+        set_fact(store, ERASURE_PENDING, "secrets")
+    for (session_id,) in renamed + unredacted:
+        writer.revisit(session_id)
+    writer.flush()
+
+
+def _grouped(readings: list[Reading]) -> Iterator[Readings]:
+    group = Readings([], 0)
+    for reading in readings:
+        group.readings.append(reading)
+        group.size += reading.size + 4096
+        if group.size >= _TASK_BYTES:
+            yield group
+            group = Readings([], 0)
+    if group.readings:
+        yield group
+
+
+def _run(writer: Writer, tasks: Sequence[Task], progress: Progress | None) -> None:
+    total = sum(task.size for task in tasks)
+    if total < _WORKER_BYTES:
+        for task in tasks:
+            task.run(writer)
+        writer.flush()
+        return
+    # A pass that will soon be over is not announced, so that readers wait for all of it.
+    done, publish_at = 0, monotonic() + (0 if total > _LONG_PASS_BYTES else 2)
+
+    def on_done(size: int) -> None:
+        nonlocal done, publish_at
+        done += size
+        if progress:
+            progress(done, total)
+        if monotonic() >= publish_at:
+            set_fact(writer.store, SHARE_DONE, done / total)
+            publish_at = monotonic() + 0.5
+
+    on_done(0)
+    run_in_workers(writer.data, writer.settings, tasks, on_done)

@@ -1,0 +1,64 @@
+"""The reading commands, piped and in a terminal."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.product import COMMAND, Server, run, run_json
+from tests.support.transcripts import Transcript
+
+
+def test_json_is_the_tools_structured_result(home):
+    session = Transcript(home).user("walrus").tool("Bash", {"command": "ls"}, "tusk")
+    with Server() as server:
+        assert run_json("list") == server.call("list_sessions")
+        assert run_json("search", "walrus", "tusk", "--match", "all") == server.call(
+            "chat_history_search", query="walrus tusk", match="all"
+        )
+        assert run_json("show", session.id, "--include", "all", "--start", "-2") == server.call(
+            "get_session", session_id=session.id, include=["all"], start=-2
+        )
+
+
+def test_piped_output_is_plain_and_whole(home):
+    session = Transcript(home).user("walrus \x1b]0;title\x07 " + "é" * 30_000).assistant("the end")
+    for command in (["list"], ["search", "walrus"], ["show", session.id]):
+        output = run(*command).stdout
+        assert session.id in output
+        assert "\x1b" not in output
+    assert output.endswith("the end\n")
+
+
+def test_exit_status(home):
+    Transcript(home).user("git push --force")
+    assert run("search", "xylophone").stdout == ""
+    assert "--force" in run("search", "--force").stdout
+    assert "No session" in run("show", "nothing", status=1).stderr
+    assert "not a date" in run("list", "--after-date", "soonish", status=2).stderr
+    run("search", "push", "--limt", "3", status=2)
+    run("search", status=2)
+    run("frobnicate", status=2)
+
+
+def test_a_relative_folder_is_relative_to_the_current_one(home):
+    session = Transcript(home, str(home)).user("walrus")
+    Transcript(home).user("walrus")
+    assert [
+        each["id"] for each in run_json("list", "--working-dir", ".", cwd=home)["sessions"]
+    ] == [session.id]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_terminal_gets_highlighted_matches_and_no_control_from_history(home):
+    Transcript(home).user("two walruses \x1b]52;c;aGk=\x07")
+    reader, terminal = os.openpty()
+    subprocess.run(
+        [COMMAND, "search", "walrus"], stdout=terminal, stderr=subprocess.DEVNULL, check=True
+    )
+    output = os.read(reader, 1 << 16)
+    os.close(terminal)
+    os.close(reader)
+    assert b"\x1b[1mwalruses\x1b[0m" in output
+    assert b"\x1b]" not in output

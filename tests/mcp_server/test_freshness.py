@@ -1,0 +1,106 @@
+"""Running servers follow their sources, share one data folder, and survive one another."""
+
+import shutil
+from contextlib import ExitStack
+
+import psutil
+
+from index.service import History
+from tests.support.goose_store import GooseStore
+from tests.support.product import Server, data_folder, eventually, run
+from tests.support.transcripts import Transcript
+
+
+def test_every_server_follows_sources_that_appear_grow_move_and_go(home):
+    with Server() as first, Server() as second:
+
+        def everywhere(query, session_id):
+            eventually(lambda: first.found(query) == second.found(query) == [session_id])
+
+        assert first.call("list_sessions")["total"] == 0
+        session = Transcript(home).user("walrus")
+        everywhere("walrus", session.id)
+        line = session.line("user", "narwhal")
+        session.write(line[:40])
+        other = Transcript(home, "/work/blog").user("quokka")
+        everywhere("quokka", other.id)
+        session.write(line[40:])
+        everywhere("narwhal", session.id)
+
+        goose = GooseStore(home)
+        everywhere("wombat", goose.session("20260302_1", "wombat"))
+        goose.say("20260302_1", "numbat")
+        everywhere("numbat", "20260302_1")
+        goose.close()
+
+        shutil.rmtree(other.path.parent)
+        eventually(lambda: second.call("get_session", session_id=other.id)["session"]["archived"])
+        saved = first.call("save_session", text="axolotl")["session"]["id"]
+        assert second.found("axolotl") == [saved]
+        assert "skipped" not in run("index").stderr
+
+
+def test_when_the_watching_server_is_killed_another_takes_over(home):
+    session = Transcript(home).user("start")
+    with ExitStack() as stack:
+        servers = [stack.enter_context(Server()) for _ in range(3)]
+        for server, word in zip(servers, ("walrus", "narwhal", "quokka"), strict=True):
+            session.user(word)
+            eventually(lambda server=server, word=word: server.found(word))
+            server.process.kill()
+
+
+def test_changes_are_found_where_watching_does_not_work(home, monkeypatch, tools):
+    def refuse(*_, **__):
+        raise OSError("no more watches")
+
+    monkeypatch.setattr("watchfiles.watch", refuse)
+    Transcript(home).user("walrus")
+    with History() as history:
+        history.keep_fresh()
+        eventually(lambda: len(history.session_ids()) == 1)
+        for count in (2, 3):
+            Transcript(home).user("narwhal")
+            eventually(lambda count=count: len(history.session_ids()) == count)
+
+
+def test_a_running_server_repairs_its_index(home):
+    session = Transcript(home).user("walrus")
+    with Server() as server:
+        assert server.found("walrus") == [session.id]
+        for path in data_folder().glob("index-*/*.seg"):
+            path.unlink()
+        assert server.found("walrus") == [session.id]
+        shutil.rmtree(next(data_folder().glob("index-*")))
+        assert server.found("walrus") == [session.id]
+
+
+def test_a_first_start_answers_while_indexing_and_leaves_no_worker_behind(home):
+    words = " ".join(f"word{number}" for number in range(2000))
+    for _ in range(40):
+        session = Transcript(home)
+        session.write(b"".join(session.line("user", f"walrus {words}") for _ in range(60)))
+    with Server() as server:
+        parent = psutil.Process(server.process.pid)
+        workers = eventually(parent.children)
+        # Held still, so that the answers do not depend on how fast this machine indexes.
+        for worker in workers:
+            worker.suspend()
+        assert "Still indexing (" in server.call("list_sessions")["notice"]
+        saved = server.call("save_session", text="narwhal")["session"]["id"]
+        assert server.found("narwhal") == [saved]
+        for worker in workers:
+            worker.resume()
+        server.process.kill()
+    eventually(lambda: all(has_ended(worker) for worker in workers))
+    with Server() as server:
+        eventually(lambda: "notice" not in server.call("list_sessions"), seconds=90)
+        assert server.call("chat_history_search", query="walrus")["total"] == 40
+        eventually(lambda: not psutil.Process(server.process.pid).children())
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
