@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any, Literal
 
 from dateutil.relativedelta import relativedelta
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from index.folders import project_of
 from index.reading.listing import listed
@@ -43,7 +43,9 @@ class Activity:
     periods: list[Period]
 
 
-def activity(store: Store, sight: Condition, filters: Filters) -> Activity:
+def activity(
+    store: Store, sight: Condition, filters: Filters, with_periods: bool = True
+) -> Activity:
     def select(columns: str, wanted: Filters, ending: str = "") -> list[Any]:
         condition = filtered(listed(sight), wanted)
         return store.execute(
@@ -54,14 +56,15 @@ def activity(store: Store, sight: Condition, filters: Filters) -> Activity:
         return dict(select(f"{column}, count(*)", wanted, "GROUP BY 1 ORDER BY 2 DESC, 1"))
 
     # Sources that the filters leave empty are named too, so that the choices keep their places.
-    sources = dict.fromkeys(counts("source", Filters()), 0)
-    sources |= counts("source", replace(filters, source=None))
+    sources = counts("source", Filters())
+    if any(astuple(other_filters := replace(filters, source=None))):
+        sources = dict.fromkeys(sources, 0) | counts("source", other_filters)
     projects: Counter[str] = Counter()
     for folder, count in counts("folder", replace(filters, working_dir=None)).items():
         if folder:
             projects[project_of(folder)] += count
     undated = replace(filters, after_date=None, before_date=None)
-    spans = select("source, created_at, updated_at", undated)
+    spans = select("source, created_at, updated_at", undated) if with_periods else []
     return Activity(sources, projects, *_periods(spans, *date_range(filters)))
 
 

@@ -42,18 +42,19 @@ class ListPage:
         self.problem: str | None = None
         try:
             self.sources = source_list(asked.source) if asked.source else []
-            self.activity = self._overview(asked)
+            self.activity = self._overview(Filters(**self._filters))
             self._search() if self.is_search else self._list()
         except BadRequest as error:
             # The form stays on the page, so that the mistake can be mended.
             self.problem = str(error)
             self.activity = self._overview(Filters())
-        self.bars = [] if self.is_search or self.problem else bars_of(self.activity, asked)
+        self.bars = bars_of(self.activity, asked)
 
     def _overview(self, filters: Filters) -> Activity:
         with self._history.snapshot() as (store, sight):
             self.notice = self._history.notice(store)
-            return activity(store, sight, filters)
+            has_chart = not (self.is_search or self.problem)
+            return activity(store, sight, filters, with_periods=has_chart)
 
     def _list(self) -> None:
         request = ListRequest(**self._filters, limit=_SESSIONS_A_PAGE, cursor=self.asked.cursor)

@@ -13,8 +13,8 @@ from mcp_server.viewer.transcript import turns_of
 from mcp_server.viewer.typesetter import Typesetter
 from mcp_server.viewer.typing_search import search_as_typed
 
-_MESSAGES_A_PAGE = 150
-_BEFORE_THE_HIT = 40
+_MESSAGES_A_PAGE = 100
+_BEFORE_THE_HIT = 25
 _PROSE_CHARACTERS, _FOLDED_CHARACTERS = 20_000, 4000
 _MOST_MATCHES = 100
 

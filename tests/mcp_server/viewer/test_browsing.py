@@ -111,9 +111,9 @@ def test_5000_messages_open_at_the_hit_and_read_on(home, page):
         assert page.locator(".message").count() < 500
         page.get_by_text("Show earlier messages").click()
         expect(page.locator("#m3100")).to_be_attached()
-        expect(page.locator("#m3170")).to_be_in_viewport()
+        expect(page.locator("#m3185")).to_be_in_viewport()
         page.get_by_text("Show later messages").evaluate("link => link.scrollIntoView()")
-        expect(page.locator("#m3400")).to_be_attached()
+        expect(page.locator("#m3350")).to_be_attached()
         page.keyboard.press("n")
         expect(page.locator("#m4900 mark")).to_be_in_viewport()
         expect(page.get_by_text("Match 2 of 2")).to_be_visible()
