@@ -33,16 +33,14 @@ from index.store.sessions import (
     write_revision,
 )
 from index.store.units import WITHHELD, UnitRow, withheld_mark
-from parsers.records import Bookmark, Parsed, Problem, Session, Title
+from parsers.records import Bookmark, Message, Parsed, Problem, Session, Title
 
-# Bounds a writer's memory, and keeps document numbers within 16 bits.
-BATCH_CHARACTERS = 24 << 20
-BATCH_MESSAGES = 60_000
+# Bounds a writer's memory, and keeps a segment's passage numbers within 16 bits.
+BATCH_CHARACTERS = 36 << 20
+# What a message counts as, beside its text.
+_MESSAGE_CHARACTERS = 500
 _MAX_TOKENS_KEPT = 300_000
 _REVISITED_AT_ONCE = 50
-# Past this, a message may need 32-bit positions. It gets a segment apart, to spare the others.
-_WIDE_CHARACTERS = 150_000
-
 # A forgotten session that a source still has: its id, the session and its unit.
 _KeptOut = tuple[str, Session, int]
 
@@ -65,7 +63,7 @@ class Writer:
         self._revisited: list[str] = []
         self._units: dict[int, tuple[UnitRow, bool]] = {}
         self._held: dict[int, set[int]] = {}
-        self._characters = self._messages = 0
+        self._load = 0
 
     @cached_property
     def _vocabulary(self) -> Vocabulary:
@@ -99,15 +97,12 @@ class Writer:
         self._units[unit_id] = unit, whole
 
     def add(self, session: Session, unit: int = 0) -> None:
-        is_full = (
-            self._characters >= BATCH_CHARACTERS * self._share or self._messages >= BATCH_MESSAGES
-        )
+        is_full = self._load >= BATCH_CHARACTERS * self._share
         # A session that is being read again is compared with the stored one whole.
         if is_full and not (session.continues and self._is_replacing(session.id)):
             self.flush()
         self._sessions.append((session, unit))
-        self._characters += sum([len(message.content) for message in session.messages])
-        self._messages += len(session.messages) + 1
+        self._load += _load(session.messages) + 5 * _MESSAGE_CHARACTERS
 
     def revisit(self, session_id: str) -> None:
         """Applies the current title and redaction rules to a stored session."""
@@ -260,18 +255,18 @@ def _holds_secret(bookmark: bytes) -> bool:
 
 
 def _segment_groups(blocks: list[Block]) -> Iterator[list[Block]]:
+    """Usually one. A single session can be larger than a batch."""
     group: list[Block] = []
-    wide: list[Block] = []
-    characters = messages = 0
+    load = 0
     for block in blocks:
-        size = sum([len(message.content) for message in block.messages])
-        if size > _WIDE_CHARACTERS:
-            wide.append(block)
-            continue
-        if characters > 1.3 * BATCH_CHARACTERS or messages + len(block.messages) >= 1 << 16:
+        if load > 1.3 * BATCH_CHARACTERS:
             yield group
-            group, characters, messages = [], 0, 0
+            group, load = [], 0
         group.append(block)
-        characters += size
-        messages += len(block.messages)
-    yield from filter(None, (group, wide))
+        load += _load(block.messages)
+    if group:
+        yield group
+
+
+def _load(messages: list[Message]) -> int:
+    return sum([len(message.content) for message in messages]) + _MESSAGE_CHARACTERS * len(messages)

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from index.inverted.arrays import Array, offsets
-from index.inverted.segment import SegmentArrays, map_segment
+from index.inverted.arrays import Array, offsets, run_starts
+from index.inverted.segment import PASSAGE, SegmentArrays, map_segment, passage_counts
 
 with warnings.catch_warnings():
     # Whoosh was written before Python warned about `is 0` and "\w".
@@ -37,7 +37,6 @@ class ArraySegment(base.Segment):  # type: ignore[misc]
     def __init__(self, arrays: SegmentArrays) -> None:
         super().__init__(_INDEX_NAME)
         self.doc_total = len(arrays.lengths)
-        self.is_wide = arrays.positions.itemsize > 2
         # A deleted block's number in the segment, with its first document and its size.
         self.deleted: dict[int, tuple[int, int]] = {}
         self.size = self.modified_ns = self.checksum = 0
@@ -111,6 +110,7 @@ class ArrayCodec(base.Codec):  # type: ignore[misc]
 class _Reader(base.TermsReader, base.PerDocumentReader):  # type: ignore[misc]
     def __init__(self, segment: ArraySegment, arrays: SegmentArrays) -> None:
         self._arrays = arrays
+        self._first_passages = offsets(passage_counts(arrays.lengths))
         self._live = segment.live_blocks(arrays).repeat(arrays.block_sizes)
         self.doc_count, self.doc_count_all = segment.doc_count, segment.doc_count_all
         self.has_deletions, self.deleted_docs = segment.has_deletions, segment.deleted_docs
@@ -125,9 +125,14 @@ class _Reader(base.TermsReader, base.PerDocumentReader):  # type: ignore[misc]
             raise reading.TermNotFound(text)
         arrays = self._arrays
         start, end = arrays.posting_starts[number : number + 2].tolist()
-        bounds = offsets(arrays.exact_counts(start, end)) + int(arrays.position_starts[number])
-        for posting, doc in enumerate(arrays.docs[start:end].tolist()):
-            yield doc, arrays.positions[bounds[posting] : bounds[posting + 1]].tolist()
+        counts = arrays.counts[start:end]
+        first, last = arrays.position_starts[number : number + 2].tolist()
+        passages = arrays.passages[start:end].repeat(counts)
+        docs = self._first_passages.searchsorted(passages, "right") - 1
+        positions = (passages - self._first_passages.take(docs)) * PASSAGE + arrays.positions[first:last]
+        starts = run_starts(docs)
+        for doc, own in zip(docs.take(starts).tolist(), np.split(positions, starts[1:]), strict=True):
+            yield doc, own.tolist()
 
     def __contains__(self, term: tuple[str, bytes]) -> bool:
         return self._number(term[1]) is not None

@@ -1,5 +1,6 @@
 """What the index records about a message, beside its words."""
 
+import re
 from typing import NamedTuple, get_args
 
 from xxhash import xxh3_64_intdigest
@@ -17,6 +18,10 @@ TITLE = len(CATEGORIES)
 TITLE_INDEX = -1
 # Marks a message that is stored and never searched.
 UNSEARCHED = "unsearched"
+# As agents' tools number the lines of a file that they read.
+LINE_NUMBER = r" *\d{1,6}(?:→|\t)"
+_FIRST_LINE_NUMBER = re.compile(rf"(?:.{{0,300}}\n)?(?={LINE_NUMBER}.*\n{LINE_NUMBER})".encode())
+_LINE_NUMBER = re.compile(rf"\n{LINE_NUMBER}".encode())
 
 
 class Block(NamedTuple):
@@ -29,7 +34,11 @@ class Block(NamedTuple):
 
 
 def searched_text(message: Message) -> bytes:
-    return b"" if UNSEARCHED in message.metadata else message.content.encode()
+    text = b"" if UNSEARCHED in message.metadata else message.content.encode()
+    if message.kind == "tool_result" and _FIRST_LINE_NUMBER.match(text):
+        # They would match every "404", and keep a pasted passage from matching word for word.
+        return _LINE_NUMBER.sub(b"\n", b"\n" + text)
+    return text
 
 
 def identity(message: Message) -> int:

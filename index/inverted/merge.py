@@ -6,10 +6,10 @@ from math import log
 
 import numpy as np
 
-from index.inverted.arrays import Array, narrowed, offsets, ranges
+from index.inverted.arrays import Array, offsets, ranges
 from index.inverted.codec import ArraySegment
 from index.inverted.invert import posting_arrays
-from index.inverted.segment import BLOCK_COLUMNS, DOC_COLUMNS, SegmentArrays
+from index.inverted.segment import BLOCK_COLUMNS, DOC_COLUMNS, SegmentArrays, passage_counts
 
 _FAN_IN = 4
 _SMALLEST_TIER = 256 << 10
@@ -22,7 +22,7 @@ def plan_merge(segments: Sequence[ArraySegment]) -> list[ArraySegment]:
     """Segments worth rewriting as one: several of a size, or one that is much deleted."""
     tiers = defaultdict(list)
     for segment in segments:
-        if segment.size < _FULL_BYTES and not segment.is_wide:
+        if segment.size < _FULL_BYTES:
             tiers[int(log(max(segment.size * _FAN_IN / _SMALLEST_TIER, 1), _FAN_IN))].append(
                 segment
             )
@@ -40,26 +40,27 @@ def merge(parts: Sequence[tuple[SegmentArrays, Array]]) -> SegmentArrays:
     """Each part is a segment with a mask of the blocks to keep."""
     terms = np.unique(np.concatenate([arrays.terms for arrays, _ in parts]))
     columns: defaultdict[str, list[Array]] = defaultdict(list)
-    first_doc = first_position = 0
+    first_passage = first_position = 0
     for arrays, live_blocks in parts:
         live = live_blocks.repeat(arrays.block_sizes)
         for names, mask in ((BLOCK_COLUMNS, live_blocks), (DOC_COLUMNS, live)):
             for name in names:
                 columns[name].append(getattr(arrays, name)[mask])
-        counts = arrays.exact_counts(0, len(arrays.docs))
-        kept = live[arrays.docs]
+        live = live.repeat(passage_counts(arrays.lengths))
+        kept = live[arrays.passages]
         ranks = terms.searchsorted(arrays.terms).astype(np.int32)
         columns["ranks"].append(ranks.repeat(np.diff(arrays.posting_starts).astype(np.int64))[kept])
-        columns["docs"].append((live.cumsum(dtype=np.int32) + (first_doc - 1))[arrays.docs[kept]])
-        columns["counts"].append(counts[kept].astype(np.int32))
-        columns["starts"].append(offsets(counts)[:-1][kept] + first_position)
+        renumbered = live.cumsum(dtype=np.int32) + (first_passage - 1)
+        columns["passages"].append(renumbered[arrays.passages[kept]])
+        columns["counts"].append(arrays.counts[kept])
+        columns["starts"].append(offsets(arrays.counts)[:-1][kept] + first_position)
         columns["positions"].append(arrays.positions)
-        first_doc += int(live.sum())
+        first_passage += int(live.sum())
         first_position += len(arrays.positions)
     joined = {name: np.concatenate(columns.pop(name)) for name in list(columns)}
     order = joined["ranks"].argsort(kind="stable")
-    ranks, docs, counts, starts = (
-        joined.pop(name).take(order) for name in ("ranks", "docs", "counts", "starts")
+    ranks, passages, counts, starts = (
+        joined.pop(name).take(order) for name in ("ranks", "passages", "counts", "starts")
     )
-    joined["positions"] = narrowed(joined["positions"].take(ranges(starts, counts)))
-    return SegmentArrays(**joined, **posting_arrays(terms, ranks, docs, counts))
+    joined["positions"] = joined["positions"].take(ranges(starts, counts))
+    return SegmentArrays(**joined, **posting_arrays(terms, ranks, passages, counts))

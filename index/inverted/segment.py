@@ -13,8 +13,9 @@ from index.inverted.arrays import Array
 
 _HEADER_BYTES = 1024
 _ALIGNMENT = 8
-# Counts take a byte. This value says that the true count is among the `large_counts`.
-LARGE_COUNT = 255
+# A message is cut into passages of this many words, so that a position and a count each take one
+# byte. An address counts words from the first passage on, and runs on from one into the next.
+PASSAGE = 255
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,20 +36,16 @@ class SegmentArrays:
     terms: Array
     posting_starts: Array
     position_starts: Array
-    # For each term and each document that holds it.
-    docs: Array
+    # For each term and each passage that holds it.
+    passages: Array
     counts: Array
-    large_postings: Array
-    large_counts: Array
     # For each occurrence.
     positions: Array
 
-    def exact_counts(self, start: int, end: int) -> Array:
-        counts = self.counts[start:end].astype(np.int64)
-        first, last = self.large_postings.searchsorted((start, end))
-        if first < last:
-            counts[self.large_postings[first:last] - start] = self.large_counts[first:last]
-        return counts
+
+def passage_counts(lengths: Array) -> Array:
+    """A message never fills its last passage, so no phrase runs on into the next message."""
+    return lengths.astype(np.int64) // PASSAGE + 1
 
 
 BLOCK_COLUMNS = ("block_ids", "block_sessions", "block_firsts", "block_sizes")

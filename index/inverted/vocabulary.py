@@ -15,6 +15,7 @@ _TOKEN_BYTES = set(f"{string.ascii_letters}{string.digits}_.-+#".encode()) | set
 _ZERO_THE_REST = bytes(byte if byte in _TOKEN_BYTES else 0 for byte in range(256))
 # Leads every character from U+2000 to U+2FFF: arrows, dashes, quotes and box drawing.
 _PUNCTUATION_LEAD = 0xE2
+_IS_DIGIT = np.array([chr(byte) in string.digits for byte in range(256)])
 _TABLE_BITS = 19
 _KEY_BYTES = 16
 _FIRST_BYTES = np.array([(1 << 8 * min(n, 8)) - 1 for n in range(_KEY_BYTES + 1)], np.uint64)
@@ -54,6 +55,9 @@ class Vocabulary(dict[bytes, int]):
         inside = data != 0
         leads = (data == _PUNCTUATION_LEAD).nonzero()[0]
         inside[leads] = inside[leads + 1] = inside[leads + 2] = False
+        # Only a version has a dot within a word, and `a.b.c` would be one more distinct token.
+        dots = (data == ord(".")).nonzero()[0]
+        inside[dots] = _IS_DIGIT.take(data.take(dots - 1)) & _IS_DIGIT.take(data.take(dots + 1))
         edges = (inside[1:] != inside[:-1]).nonzero()[0]
         starts, ends = edges[::2] + 1, edges[1::2] + 1
         lengths = ends - starts

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import Stemmer
@@ -82,6 +82,7 @@ def stem(word: str) -> str:
     return _stem_word(word) if word.isalpha() and word.isascii() else word
 
 
+@lru_cache(maxsize=1 << 15)
 def term(word: str) -> bytes:
     encoded = stem(word).encode()
     if len(encoded) < TERM_BYTES:

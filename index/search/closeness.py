@@ -5,10 +5,10 @@ import numpy as np
 from index.inverted.arrays import Array, run_sizes, run_starts
 from index.search import weights
 from index.search.bm25 import saturated
-from index.search.postings import DOC_SHIFT
 from index.search.view import REACH, View
 
 _CLAUSE_BITS = 8
+_ADDRESS_BITS = 40
 _STEPS = np.arange(-REACH, REACH + 1)[:, None]
 
 
@@ -31,12 +31,12 @@ def window_scores(
     return scores
 
 
-def pair_scores(docs: Array, occurrences: list[Array], idfs: Array, scales: Array) -> Array:
+def pair_scores(view: View, docs: Array, occurrences: list[Array], idfs: Array, scales: Array) -> Array:
     """BM25 over pairs of query words that stand close. A pair is worth its commoner word."""
-    ranks = docs.searchsorted(np.concatenate(occurrences) >> DOC_SHIFT)
-    positions = np.concatenate(occurrences) & ((1 << DOC_SHIFT) - 1)
+    addresses = np.concatenate(occurrences)
+    ranks = docs.searchsorted(view.docs_holding(addresses))
     numbers = np.arange(len(occurrences)).repeat([len(own) for own in occurrences])
-    ordered = np.sort((ranks << DOC_SHIFT | positions) << _CLAUSE_BITS | numbers)
+    ordered = np.sort((ranks << _ADDRESS_BITS | addresses) << _CLAUSE_BITS | numbers)
     # Each occurrence with the next one, and with the one after that.
     left = np.concatenate([ordered[:-1], ordered[:-2]])
     right = np.concatenate([ordered[1:], ordered[2:]])
@@ -49,7 +49,7 @@ def pair_scores(docs: Array, occurrences: list[Array], idfs: Array, scales: Arra
         return np.zeros(len(docs))
     left = left.take(close)
     first, second = left & mask, right.take(close) & mask
-    pairs = left >> (DOC_SHIFT + _CLAUSE_BITS) << _CLAUSE_BITS | np.minimum(first, second)
+    pairs = left >> (_ADDRESS_BITS + _CLAUSE_BITS) << _CLAUSE_BITS | np.minimum(first, second)
     pairs = pairs << _CLAUSE_BITS | np.maximum(first, second)
     pairs = np.sort(np.concatenate([pairs, pairs[second == first + 1]]))
     starts = run_starts(pairs)

@@ -9,7 +9,6 @@ from index.inverted.arrays import Array, is_among, run_sizes, run_starts
 from index.inverted.codec import query
 from index.inverted.words import MAX_PARTS
 from index.search.postings import (
-    DOC_SHIFT,
     NOTHING,
     Postings,
     TermRange,
@@ -40,7 +39,8 @@ class Matcher:
                 for pair in ((term, term + b"\1"), (term + b"\1", term + past_joined))
             ]
             found = term_ranges(self.view, bounds)
-            self._words.update(zip(new, map(WordPostings, found[::2], found[1::2]), strict=True))
+            for term, plain, joined in zip(new, found[::2], found[1::2], strict=True):
+                self._words[term] = WordPostings(self.view, plain, joined)
 
     def word(self, term: bytes) -> WordPostings:
         if term not in self._words:
@@ -71,21 +71,22 @@ class Matcher:
     def phrase(self, terms: list[bytes], docs: Array | None = None) -> Postings:
         """Where the terms stand in this order, among `docs` if given."""
         self.look_up(terms)
-        for word in sorted(map(self.word, set(terms)), key=lambda word: word.size):
-            docs = word.postings.docs if docs is None else docs[is_among(docs, word.postings.docs)]
+        # Rarest first, so that a common word is read only where the others all occur.
+        words = sorted(set(terms), key=lambda term: self._words[term].size)
+        if docs is None:
+            docs = self._words[words[0]].postings.docs
+        for term in words:
+            docs = self._words[term].among(docs)
             if not len(docs):
                 return NOTHING
-        assert docs is not None
-        spans: dict[bytes, tuple[Array, Array]] = {}
-        reached = None
-        for term in terms:
-            starts, ends = spans.get(term) or spans.setdefault(term, self.word(term).spans(docs))
-            reached = np.sort(
-                ends if reached is None else ends[is_among(starts, reached)], kind="stable"
-            )
-            if not len(reached):
-                return NOTHING
-        assert reached is not None
-        matched = reached >> DOC_SHIFT
-        firsts = run_starts(matched)
-        return Postings(matched.take(firsts), run_sizes(firsts, len(matched)))
+        spans = {term: self._words[term].spans(docs) for term in words}
+        reached = np.sort(spans[terms[0]][1], kind="stable")
+        for term in terms[1:]:
+            starts, ends = spans[term]
+            reached = np.sort(ends[is_among(starts, reached)], kind="stable")
+        return self._count(reached - 1)
+
+    def _count(self, addresses: Array) -> Postings:
+        docs = self.view.docs_holding(addresses)
+        firsts = run_starts(docs)
+        return Postings(docs.take(firsts), run_sizes(firsts, len(docs)))

@@ -1,17 +1,15 @@
 """Reads a range of terms from every segment as one list of postings."""
 
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from index.inverted.arrays import Array, is_among, offsets, ranges, run_starts
-from index.inverted.segment import LARGE_COUNT, SegmentArrays
+from index.inverted.segment import PASSAGE, SegmentArrays
 from index.inverted.words import TERM_BYTES, width_of
 from index.search.view import View
-
-# An occurrence is its document, shifted by this, plus its position.
-DOC_SHIFT = 32
 
 
 class Postings(NamedTuple):
@@ -26,7 +24,7 @@ class Postings(NamedTuple):
         return self if kept.all() else Postings(self.docs[kept], self.counts[kept])
 
 
-NOTHING = Postings(np.zeros(0, np.intp), np.zeros(0, np.uint8))
+NOTHING = Postings(np.zeros(0, np.intp), np.zeros(0, np.int64))
 
 
 def united(parts: list[Postings], combine: np.ufunc = np.add, ordered: bool = True) -> Postings:
@@ -43,7 +41,7 @@ def united(parts: list[Postings], combine: np.ufunc = np.add, ordered: bool = Tr
 
 class _Piece(NamedTuple):
     segment: SegmentArrays
-    first_doc: int
+    first_passage: int
     first_term: int
     end_term: int
     start: int
@@ -51,86 +49,84 @@ class _Piece(NamedTuple):
 
 
 class TermRange:
-    def __init__(self) -> None:
+    """Its postings are in order by segment, term and passage: by passage, if it is one term."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
         self.pieces: list[_Piece] = []
         self.size = 0
 
     @cached_property
-    def postings(self) -> Postings:
-        """In order by segment, term and document: by document, if the range is one term."""
-        pieces = self.pieces
-        if not pieces:
-            return NOTHING
-        docs = np.empty(self.size, np.intp)
+    def passages(self) -> Array:
+        passages = np.empty(self.size, np.int32)
         filled = 0
-        for segment, first_doc, _, _, start, end in pieces:
-            np.add(
-                segment.docs[start:end],
-                first_doc,
-                out=docs[filled : filled + end - start],
-                dtype=np.intp,
-            )
+        for segment, first_passage, _, _, start, end in self.pieces:
+            own = passages[filled : filled + end - start]
+            own[:] = segment.passages[start:end]
+            own += first_passage
             filled += end - start
-        counts = np.concatenate([piece.segment.counts[piece.start : piece.end] for piece in pieces])
-        if counts.max() == LARGE_COUNT:
-            counts = np.concatenate(
-                [piece.segment.exact_counts(piece.start, piece.end) for piece in pieces]
-            )
-        return Postings(docs, counts)
+        return passages
 
-    def terms(self) -> list[bytes]:
-        found = [piece.segment.terms[piece.first_term : piece.end_term] for piece in self.pieces]
-        return np.unique(np.concatenate(found)).tolist() if found else []
+    @cached_property
+    def _counts(self) -> Array:
+        return np.concatenate([piece.segment.counts[piece.start : piece.end] for piece in self.pieces])
 
     @cached_property
     def _position_starts(self) -> Array:
-        return offsets(self.postings.counts)
+        return offsets(self._counts)
 
-    def occurrences(self, chosen: Array) -> Array:
-        """Those of the postings with these numbers, which are in order."""
-        docs, counts = self.postings
-        counts = counts.take(chosen).astype(np.intp)
+    @cached_property
+    def postings(self) -> Postings:
+        """A document may come again for each term."""
+        if not self.size:
+            return NOTHING
+        docs = self._view.passage_docs.take(self.passages)
+        starts = run_starts(docs)
+        bounds = self._position_starts.take(np.append(starts, self.size))
+        return Postings(docs.take(starts).astype(np.intp), bounds[1:] - bounds[:-1])
+
+    def terms(self) -> list[bytes]:
+        found = [piece.segment.terms[piece.first_term : piece.end_term] for piece in self.pieces]
+        return list(set(np.concatenate(found).tolist())) if found else []
+
+    def addresses(self, chosen: Array) -> tuple[Array, Array]:
+        """Of the occurrences in the postings with these numbers, and how many each posting has."""
+        counts = self._counts.take(chosen).astype(np.intp)
         wanted = ranges(self._position_starts.take(chosen), counts)
-        piece_starts = self._position_starts.take(
-            np.cumsum([0] + [piece.end - piece.start for piece in self.pieces])
-        )
-        bounds = wanted.searchsorted(piece_starts).tolist()
-        found: Array = (docs.take(chosen) << DOC_SHIFT).repeat(counts)
-        for piece, skipped, start, end in zip(
-            self.pieces, piece_starts.tolist(), bounds, bounds[1:], strict=False
-        ):
+        piece_starts = [0]
+        for piece in self.pieces:
+            piece_starts.append(piece_starts[-1] + piece.end - piece.start)
+        skipped = self._position_starts.take(piece_starts)
+        bounds = wanted.searchsorted(skipped).tolist()
+        positions = [np.zeros(0, np.uint8)]
+        for piece, before, start, end in zip(self.pieces, skipped.tolist(), bounds, bounds[1:], strict=False):
             if start < end:
-                shift = int(piece.segment.position_starts[piece.first_term]) - skipped
-                found[start:end] += piece.segment.positions.take(wanted[start:end] + shift)
-        return found
+                first = piece.segment.position_starts.item(piece.first_term)
+                positions.append(piece.segment.positions.take(wanted[start:end] + (first - before)))
+        starts = self.passages.take(chosen).astype(np.int64) * PASSAGE
+        return starts.repeat(counts) + np.concatenate(positions), counts
 
     def widths(self) -> Array:
         """For each posting, the positions that its term covers."""
-        return np.concatenate(
-            [
-                np.repeat(
-                    [width_of(term) for term in segment.terms[first:end].tolist()],
-                    np.diff(segment.posting_starts[first : end + 1]).astype(np.intp),
-                )
-                for segment, _, first, end, _, _ in self.pieces
-            ]
-        )
+        widths: list[int] = []
+        sizes: list[int] = []
+        for segment, _, first, end, _, _ in self.pieces:
+            widths += map(width_of, segment.terms[first:end].tolist())
+            bounds = segment.posting_starts[first : end + 1].tolist()
+            sizes += [after - before for before, after in pairwise(bounds)]
+        return np.repeat(widths, sizes)
 
 
 def term_ranges(view: View, bounds: list[tuple[bytes, bytes]]) -> list[TermRange]:
     """For each pair, the terms from the first up to the second."""
     keys = np.array(bounds, f"S{TERM_BYTES}")
-    found = [TermRange() for _ in bounds]
-    for segment, first_doc in zip(view.segments, view.first_docs, strict=False):
+    found = [TermRange(view) for _ in bounds]
+    for segment, first_passage in zip(view.segments, view.segment_passages, strict=False):
         numbers = segment.terms.searchsorted(keys)
-        spans = zip(
-            found, numbers.tolist(), segment.posting_starts.take(numbers).tolist(), strict=True
-        )
+        spans = zip(found, numbers.tolist(), segment.posting_starts.take(numbers).tolist(), strict=True)
         for term_range, (first_term, end_term), (start, end) in spans:
             if start < end:
-                term_range.pieces.append(
-                    _Piece(segment, first_doc, first_term, end_term, start, end)
-                )
+                term_range.pieces.append(_Piece(segment, first_passage, first_term, end_term, start, end))
                 term_range.size += end - start
     return found
 
@@ -138,8 +134,8 @@ def term_ranges(view: View, bounds: list[tuple[bytes, bytes]]) -> list[TermRange
 class WordPostings:
     """A word wherever it stands alone, and wherever an identifier spells it (`GitHub`)."""
 
-    def __init__(self, plain: TermRange, joined: TermRange) -> None:
-        self._plain, self._joined = plain, joined
+    def __init__(self, view: View, plain: TermRange, joined: TermRange) -> None:
+        self._view, self._plain, self._joined = view, plain, joined
         self.size = plain.size + joined.size
 
     @cached_property
@@ -148,21 +144,32 @@ class WordPostings:
             return self._plain.postings
         return united([self._plain.postings, self._joined.postings], ordered=False)
 
+    def among(self, docs: Array) -> Array:
+        """Those of `docs` that hold the word."""
+        first, end = self._bounds(docs)
+        holds = end > first
+        if self._joined.size:
+            holds |= is_among(docs, np.sort(self._joined.postings.docs))
+        result: Array = docs[holds]
+        return result
+
+    def _bounds(self, docs: Array) -> tuple[Array, Array]:
+        own, first_passages = self._plain.passages, self._view.first_passages
+        return own.searchsorted(first_passages.take(docs)), own.searchsorted(first_passages.take(docs + 1))
+
     def spans(self, docs: Array) -> tuple[Array, Array]:
-        """Where each occurrence in these documents starts, in order, and where it ends."""
-        own = self._plain.postings.docs
-        starts = own[:0]
-        if len(own):
-            numbers = own.searchsorted(docs)
-            starts = self._plain.occurrences(numbers[own.take(numbers, mode="clip") == docs])
-        if not self._joined.size or not len(
-            chosen := is_among(self._joined.postings.docs, docs).nonzero()[0]
-        ):
+        """The address at which each occurrence in these documents starts, in order, and ends."""
+        starts = NOTHING.docs
+        if self._plain.size:
+            first, end = self._bounds(docs)
+            starts, _ = self._plain.addresses(ranges(first, end - first))
+        if not self._joined.size:
             return starts, starts + 1
-        joined = self._joined.occurrences(chosen)
-        widths = (
-            self._joined.widths().take(chosen).repeat(self._joined.postings.counts.take(chosen))
-        )
-        all_starts = np.concatenate([starts, joined])
-        order = all_starts.argsort(kind="stable")
-        return all_starts.take(order), np.concatenate([starts + 1, joined + widths]).take(order)
+        chosen = is_among(self._view.passage_docs.take(self._joined.passages), docs).nonzero()[0]
+        if not len(chosen):
+            return starts, starts + 1
+        joined, counts = self._joined.addresses(chosen)
+        ends = np.concatenate([starts + 1, joined + self._joined.widths().take(chosen).repeat(counts)])
+        starts = np.concatenate([starts, joined])
+        order = starts.argsort(kind="stable")
+        return starts.take(order), ends.take(order)

@@ -106,8 +106,7 @@ class Scores:
         if len(words) > 1 and len(docs):
             occurrences = [self._matcher.word(term).spans(docs)[0] for _, term in words]
             idfs = self.idfs.take([number for number, _ in words])
-            refined = refined + weights.PAIRS * pair_scores(
-                docs, occurrences, idfs, self._corpus.message_scales.take(docs)
+            refined = refined + weights.PAIRS * pair_scores(self._view, docs, occurrences, idfs, self._corpus.message_scales.take(docs)
             )
         # Without its neighbours, a message's window is itself.
         scores[chosen] = refined / 2

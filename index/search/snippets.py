@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
+from index.inverted.documents import LINE_NUMBER
 from index.inverted.words import is_unspaced, stem, without_accents
 
 Span = tuple[int, int]
@@ -16,7 +17,7 @@ _MAX_ANCHORS = 8
 _ALWAYS_FOLDED = 1500
 _WORD_END = re.compile(r"[^\W_]*")
 _PART_END = re.compile(r"[A-Z]+(?![a-z])\d*|.?[a-z\d]*", re.DOTALL)
-_GAP = re.compile(r"[\W_]*")
+_GAP = re.compile(rf"(?:\n{LINE_NUMBER}|[\W_])*+")
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\0-\x08\x0e-\x1f\x7f-\x9f]")
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from index.inverted.arrays import Array, offsets, ranges
 from index.inverted.catalog import OpenSegment
+from index.inverted.segment import PASSAGE, passage_counts
 
 # How far `doc_at` may look past either end of a session.
 REACH = 2
@@ -16,9 +17,11 @@ class View:
     def __init__(self, generation: int, segments: list[OpenSegment]) -> None:
         self.generation = generation
         self.segments = [arrays for _, arrays in segments]
-        self.first_docs: list[int] = offsets(
-            np.array([len(s.lengths) for s in self.segments], np.int64)
-        ).tolist()
+        passages = passage_counts(self.column("lengths", np.int64))
+        self.passage_docs = np.arange(len(passages), dtype=np.int32).repeat(passages)
+        self.first_passages = offsets(passages).astype(np.int32)
+        first_docs = offsets(np.array([len(each.lengths) for each in self.segments], np.int64))
+        self.segment_passages: list[int] = self.first_passages.take(first_docs).tolist()
         self.categories = self.column("categories", np.uint8)
         self.times = self.column("times", np.uint32)
         self.identities = self.column("identities", np.uint64)
@@ -43,6 +46,10 @@ class View:
     def column(self, name: str, dtype: type) -> Array:
         parts = [getattr(segment, name) for segment in self.segments]
         return np.concatenate([np.zeros(0, dtype), *parts], dtype=dtype)
+
+    def docs_holding(self, addresses: Array) -> Array:
+        docs: Array = self.passage_docs.take(addresses // PASSAGE).astype(np.intp)
+        return docs
 
     def doc_at(self, sessions: Array, indexes: Array) -> Array:
         docs: Array = self._docs.take(self._first_slots.take(sessions) + indexes)

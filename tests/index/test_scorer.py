@@ -9,11 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from index.data_folder import DataFolder
+from index.inverted.arrays import offsets
 from index.inverted.catalog import Catalog, delete_blocks
 from index.inverted.codec import FIELD, query
 from index.inverted.documents import Block
 from index.inverted.invert import invert
 from index.inverted.merge import merge
+from index.inverted.segment import PASSAGE, passage_counts
 from index.inverted.vocabulary import Vocabulary
 from index.inverted.words import positioned_terms, term, width_of
 from index.search.bm25 import count_scales, idf, saturated
@@ -40,7 +42,7 @@ def build(folder, seed):
     for number in range(rng.randint(2, 6)):
         blocks = []
         for session in range(number * 10, number * 10 + rng.randint(1, 5)):
-            sizes = rng.choices([0, 1, 3, 12, 40, 900], k=rng.randint(1, 6))
+            sizes = rng.choices([0, 1, 3, 12, 40, PASSAGE - 1, PASSAGE, 900], k=rng.randint(1, 6))
             own = [" ".join(rng.choices(WORDS, range(9, 0, -1), k=size)) for size in sizes]
             texts.update(((session, index), text.split()) for index, text in enumerate(own))
             blocks.append(Block(session, session, 0, [Message("user", "text", t) for t in own]))
@@ -152,11 +154,12 @@ def test_bulk_indexing_gives_the_terms_that_a_query_would(texts):
     vocabulary = Vocabulary()
     invert([Block(1, 1, 0, messages)], vocabulary)
     arrays = invert([Block(1, 1, 0, messages)], vocabulary)
-    counts = arrays.exact_counts(0, len(arrays.docs))
-    terms = arrays.terms.repeat(np.diff(arrays.posting_starts).astype(int)).repeat(counts).tolist()
-    indexed = zip(
-        arrays.docs.repeat(counts).tolist(), terms, arrays.positions.tolist(), strict=True
-    )
+    terms = arrays.terms.repeat(np.diff(arrays.posting_starts).astype(int)).repeat(arrays.counts)
+    first_passages = offsets(passage_counts(arrays.lengths))
+    passages = arrays.passages.repeat(arrays.counts)
+    docs = first_passages.searchsorted(passages, "right") - 1
+    positions = (passages - first_passages[docs]) * PASSAGE + arrays.positions
+    indexed = zip(docs.tolist(), terms.tolist(), positions.tolist(), strict=True)
     expected = [
         (doc, *entry) for doc, text in enumerate(texts * 2) for entry in positioned_terms(text)[0]
     ]

@@ -76,7 +76,11 @@ def test_a_spelling_is_found_and_shown_in_its_snippet(home, tools, written, quer
     assert "phrase" not in result.get("notice", "")
 
 
-def test_a_phrase_is_found_past_the_65536th_word(home, tools):
-    session = Transcript(home).user("a " * 70_000 + "purple zebra " + "a " * 10)
-    Transcript(home).user("purple " + "a " * 65_536 + "zebra")
-    assert tools.found('"purple zebra"') == [session.id]
+def test_a_phrase_runs_across_passages_and_numbered_lines_but_not_across_messages(home, tools):
+    across = Transcript(home).user("a " * 254 + "purple zebra")
+    numbered = Transcript(home).tool("Read", {}, "a " * 100 + "\n   404→the purple\n   405→zebra\n")
+    Transcript(home).user("a " * 254 + "purple").user("zebra")
+    hits = tools.search('"purple zebra"')["results"]
+    assert {hit["session"]["id"] for hit in hits} == {across.id, numbered.id}
+    assert all("zebra" in hit["matches"][0]["snippet"] for hit in hits)
+    assert tools.found("404") == []

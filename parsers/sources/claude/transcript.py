@@ -71,7 +71,7 @@ class Transcript(GrowingTranscript[Line, _State]):
         self._agent = stem.removeprefix("agent-") if stem.startswith("agent-") else _MAIN
 
     def take(self, record: Line) -> None:
-        if record.uuid:
+        if record.uuid and record.type != "progress":
             identity = _hash(record.uuid)
             if identity in self._seen:
                 return
