@@ -38,6 +38,11 @@ def run_sizes(starts: Array, total: int) -> Array:
     return sizes
 
 
+def distinct(ordered: Array) -> Array:
+    result: Array = ordered[run_starts(ordered)]
+    return result
+
+
 def is_among(values: Array, ordered: Array) -> Array:
     """`np.isin` for a sorted second argument, without its set-up cost."""
     if not len(ordered):

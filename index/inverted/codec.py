@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from index.inverted.arrays import Array, offsets, run_starts
-from index.inverted.segment import PASSAGE, SegmentArrays, map_segment, passage_counts
+from index.inverted.arrays import Array, offsets
+from index.inverted.segment import SegmentArrays, map_segment, passage_counts, passage_lengths
 
 with warnings.catch_warnings():
     # Whoosh was written before Python warned about `is 0` and "\w".
@@ -36,7 +36,7 @@ class ArraySegment(base.Segment):  # type: ignore[misc]
 
     def __init__(self, arrays: SegmentArrays) -> None:
         super().__init__(_INDEX_NAME)
-        self.doc_total = len(arrays.lengths)
+        self.doc_total = int(passage_counts(arrays.lengths).sum())
         # A deleted block's number in the segment, with its first document and its size.
         self.deleted: dict[int, tuple[int, int]] = {}
         self.size = self.modified_ns = self.checksum = 0
@@ -56,9 +56,10 @@ class ArraySegment(base.Segment):  # type: ignore[misc]
         return live
 
     def delete_blocks(self, arrays: SegmentArrays, unwanted: Array) -> None:
-        starts = offsets(arrays.block_sizes)
-        for number in unwanted.nonzero()[0].tolist():
-            self.deleted[number] = (int(starts[number]), int(arrays.block_sizes[number]))
+        if unwanted.any():
+            starts = _block_starts(arrays).tolist()
+            for number in unwanted.nonzero()[0].tolist():
+                self.deleted[number] = (starts[number], starts[number + 1] - starts[number])
 
     def codec(self) -> "ArrayCodec":
         return ArrayCodec()
@@ -75,6 +76,11 @@ class ArraySegment(base.Segment):  # type: ignore[misc]
 
     def is_deleted(self, docnum: int) -> bool:
         return any(first <= docnum < first + size for first, size in self.deleted.values())
+
+
+def _block_starts(arrays: SegmentArrays) -> Array:
+    """Each block's first document, then where the last one ends."""
+    return offsets(passage_counts(arrays.lengths)).take(offsets(arrays.block_sizes))
 
 
 def latest_generation(folder: Path) -> int:
@@ -110,8 +116,8 @@ class ArrayCodec(base.Codec):  # type: ignore[misc]
 class _Reader(base.TermsReader, base.PerDocumentReader):  # type: ignore[misc]
     def __init__(self, segment: ArraySegment, arrays: SegmentArrays) -> None:
         self._arrays = arrays
-        self._first_passages = offsets(passage_counts(arrays.lengths))
-        self._live = segment.live_blocks(arrays).repeat(arrays.block_sizes)
+        self._lengths = passage_lengths(arrays.lengths)
+        self._live = segment.live_blocks(arrays).repeat(np.diff(_block_starts(arrays)))
         self.doc_count, self.doc_count_all = segment.doc_count, segment.doc_count_all
         self.has_deletions, self.deleted_docs = segment.has_deletions, segment.deleted_docs
         self.is_deleted = segment.is_deleted
@@ -125,14 +131,9 @@ class _Reader(base.TermsReader, base.PerDocumentReader):  # type: ignore[misc]
             raise reading.TermNotFound(text)
         arrays = self._arrays
         start, end = arrays.posting_starts[number : number + 2].tolist()
-        counts = arrays.counts[start:end]
-        first, last = arrays.position_starts[number : number + 2].tolist()
-        passages = arrays.passages[start:end].repeat(counts)
-        docs = self._first_passages.searchsorted(passages, "right") - 1
-        positions = (passages - self._first_passages.take(docs)) * PASSAGE + arrays.positions[first:last]
-        starts = run_starts(docs)
-        for doc, own in zip(docs.take(starts).tolist(), np.split(positions, starts[1:]), strict=True):
-            yield doc, own.tolist()
+        bounds = offsets(arrays.counts[start:end]) + int(arrays.position_starts[number])
+        for posting, doc in enumerate(arrays.passages[start:end].tolist()):
+            yield doc, arrays.positions[bounds[posting] : bounds[posting + 1]].tolist()
 
     def __contains__(self, term: tuple[str, bytes]) -> bool:
         return self._number(term[1]) is not None
@@ -170,16 +171,16 @@ class _Reader(base.TermsReader, base.PerDocumentReader):  # type: ignore[misc]
         )
 
     def doc_field_length(self, docnum: int, fieldname: str, default: int = 0) -> int:
-        return int(self._arrays.lengths[docnum])
+        return int(self._lengths[docnum])
 
     def field_length(self, fieldname: str) -> int:
-        return int(self._arrays.lengths[self._live].sum())
+        return int(self._lengths[self._live].sum())
 
     def min_field_length(self, fieldname: str) -> int:
-        return int(self._arrays.lengths.min())
+        return int(self._lengths.min())
 
     def max_field_length(self, fieldname: str) -> int:
-        return int(self._arrays.lengths.max())
+        return int(self._lengths.max())
 
     def stored_fields(self, docnum: int) -> dict[str, Any]:
         return {}

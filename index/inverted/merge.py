@@ -9,7 +9,7 @@ import numpy as np
 from index.inverted.arrays import Array, offsets, ranges
 from index.inverted.codec import ArraySegment
 from index.inverted.invert import posting_arrays
-from index.inverted.segment import BLOCK_COLUMNS, DOC_COLUMNS, SegmentArrays, passage_counts
+from index.inverted.segment import BLOCK_COLUMNS, MESSAGE_COLUMNS, SegmentArrays, passage_counts
 
 _FAN_IN = 4
 _SMALLEST_TIER = 256 << 10
@@ -43,7 +43,7 @@ def merge(parts: Sequence[tuple[SegmentArrays, Array]]) -> SegmentArrays:
     first_passage = first_position = 0
     for arrays, live_blocks in parts:
         live = live_blocks.repeat(arrays.block_sizes)
-        for names, mask in ((BLOCK_COLUMNS, live_blocks), (DOC_COLUMNS, live)):
+        for names, mask in ((BLOCK_COLUMNS, live_blocks), (MESSAGE_COLUMNS, live)):
             for name in names:
                 columns[name].append(getattr(arrays, name)[mask])
         live = live.repeat(passage_counts(arrays.lengths))

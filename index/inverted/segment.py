@@ -2,13 +2,18 @@
 
 import mmap
 import os
+import threading
+import weakref
 from dataclasses import dataclass, fields
+from io import FileIO
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 from xxhash import xxh3_64
 
+from index.errors import IndexDamaged
 from index.inverted.arrays import Array
 
 _HEADER_BYTES = 1024
@@ -20,14 +25,14 @@ PASSAGE = 255
 
 @dataclass(frozen=True, slots=True)
 class SegmentArrays:
-    """A document is a message. A block's messages are consecutive documents."""
+    """A block's messages are consecutive, and so are a message's passages: Whoosh's documents."""
 
     # For each block of the store.
     block_ids: Array
     block_sessions: Array
     block_firsts: Array
     block_sizes: Array
-    # For each document.
+    # For each message.
     lengths: Array
     categories: Array
     times: Array
@@ -41,6 +46,26 @@ class SegmentArrays:
     counts: Array
     # For each occurrence.
     positions: Array
+    file: "_File | None" = None
+
+    def read_into(self, column: str, start: int, out: Array) -> Array:
+        """Copies from the file, so that what a search reads does not stay in its process's memory."""
+        assert self.file
+        file, lock, offsets = self.file
+        with lock:
+            file.seek(offsets[column] + start * out.itemsize)
+            if file.readinto(out.data) != out.nbytes:
+                raise IndexDamaged
+        return out
+
+
+class _File(NamedTuple):
+    file: FileIO
+    lock: threading.Lock
+    offsets: dict[str, int]
+
+
+_COLUMNS = [field.name for field in fields(SegmentArrays)][:-1]
 
 
 def passage_counts(lengths: Array) -> Array:
@@ -48,13 +73,20 @@ def passage_counts(lengths: Array) -> Array:
     return lengths.astype(np.int64) // PASSAGE + 1
 
 
+def passage_lengths(lengths: Array) -> Array:
+    counts = passage_counts(lengths)
+    result = np.full(counts.sum(), PASSAGE, np.uint8)
+    result[counts.cumsum() - 1] = lengths.astype(np.int64) % PASSAGE
+    return result
+
+
 BLOCK_COLUMNS = ("block_ids", "block_sessions", "block_firsts", "block_sizes")
-DOC_COLUMNS = ("lengths", "categories", "times", "identities")
+MESSAGE_COLUMNS = ("lengths", "categories", "times", "identities")
 
 
 def write_segment(arrays: SegmentArrays, path: Path) -> int:
     """Returns the file's checksum."""
-    columns: list[Array] = [getattr(arrays, field.name) for field in fields(arrays)]
+    columns: list[Array] = [getattr(arrays, name) for name in _COLUMNS]
     header = msgspec.json.encode([(column.dtype.str, len(column)) for column in columns])
     pieces: list[bytes | memoryview] = [header.ljust(_HEADER_BYTES)]
     for column in columns:
@@ -82,11 +114,16 @@ def checksum_of(path: Path) -> int:
 
 def map_segment(path: Path) -> SegmentArrays:
     """The file stays mapped for as long as any of its arrays is in use. Raises ValueError."""
-    with path.open("rb") as file:
+    file = FileIO(path)
+    try:
         data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    columns, offset = [], _HEADER_BYTES
-    for dtype, size in msgspec.json.decode(data[:_HEADER_BYTES], type=list[tuple[str, int]]):
-        column = np.frombuffer(data, dtype, size, offset)
-        columns.append(column)
-        offset += column.nbytes + -column.nbytes % _ALIGNMENT
-    return SegmentArrays(*columns)
+    except BaseException:
+        file.close()
+        raise
+    weakref.finalize(data, file.close)
+    columns, offsets, offset = {}, {}, _HEADER_BYTES
+    header = msgspec.json.decode(data[:_HEADER_BYTES], type=list[tuple[str, int]])
+    for name, (dtype, size) in zip(_COLUMNS, header, strict=True):
+        columns[name], offsets[name] = np.frombuffer(data, dtype, size, offset), offset
+        offset += columns[name].nbytes + -columns[name].nbytes % _ALIGNMENT
+    return SegmentArrays(**columns, file=_File(file, threading.Lock(), offsets))

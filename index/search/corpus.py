@@ -10,6 +10,7 @@ from index.errors import IndexDamaged
 from index.inverted.arrays import Array
 from index.inverted.catalog import Catalog
 from index.inverted.documents import CATEGORIES, TITLE
+from index.inverted.segment import passage_lengths
 from index.search import weights
 from index.search.bm25 import count_scales
 from index.search.view import View
@@ -45,22 +46,20 @@ class Corpus:
     def __init__(self, view: View, store: Store, sight: Condition, of_context: bool) -> None:
         self.view = view
         self._masks: dict[Condition, Array] = {}
-        self.visible = view.live & self.sessions_where(store, sight).take(view.sessions)
-        self.visible &= category_mask("context" if of_context else None, None).take(view.categories)
+        self._update_times: Array | None = None
+        categories, lengths = view.column("categories", np.uint8), view.column("lengths", np.int32)
+        self.categories = categories[view.messages]
+        self.visible = view.live & view.spread(self.sessions_where(store, sight))
+        self.visible &= category_mask("context" if of_context else None, None)[self.categories]
         self.size = int(np.count_nonzero(self.visible))
 
-        lengths = view.column("lengths", np.float32)
-        shrunk = (weights.REPLY_WORDS / lengths.clip(1)).clip(weights.REPLY_FLOOR, 1)
-        shrunk[~weights.IS_REPLY.take(view.categories)] = 1
-        lengths = (lengths * shrunk * self.visible).round()
-        kinds = weights.CATEGORY_WEIGHTS.take(view.categories)
-        self.message_weights = shrunk * kinds
-        self.message_scales = (
-            count_scales(lengths, self.size, weights.MESSAGE) * self.message_weights
-        )
-        session_lengths = np.bincount(
-            view.sessions, np.ceil(lengths * kinds), len(view.session_keys)
-        )
+        shrunk = (np.float32(weights.REPLY_WORDS) / lengths.clip(1).astype(np.float32)).clip(weights.REPLY_FLOOR, 1)
+        shrunk[~weights.IS_REPLY[categories]] = 1
+        shrunk = shrunk[view.messages] * self.visible
+        self.weights = shrunk * weights.CATEGORY_WEIGHTS[self.categories]
+        own_lengths = passage_lengths(lengths).astype(np.float32)
+        self.scales = count_scales((own_lengths * shrunk).round(), self.size, weights.MESSAGE)
+        session_lengths = np.bincount(view.sessions, np.ceil(own_lengths * self.weights), len(view.session_keys))
         self.session_count = int(np.count_nonzero(session_lengths))
         self.session_scales = count_scales(session_lengths, self.session_count, weights.SESSION)
 
@@ -74,11 +73,21 @@ class Corpus:
             )
         return mask
 
+    def update_times(self, store: Store) -> Array:
+        if self._update_times is None:
+            times = dict(store.execute("SELECT key, updated_at FROM sessions").fetchall())
+            self._update_times = np.array([times.get(key, 0) for key in self.view.session_keys.tolist()])
+        return self._update_times
+
+    @cached_property
+    def newest_first_ranks(self) -> Array:
+        ranks: Array = (~self.last_times).argsort(kind="stable").argsort()
+        return ranks
+
     @cached_property
     def last_times(self) -> Array:
-        times = np.zeros(len(self.view.session_keys), np.uint32)
-        np.maximum.at(times, self.view.sessions, self.view.times * self.view.live)
-        return times
+        view = self.view
+        return view.by_session(np.maximum, np.arange(len(view.live)), view.times[view.messages] * view.live)
 
 
 class Corpora:

@@ -19,8 +19,6 @@ from parsers.records import Message
 _CHARACTERS_EACH = 520
 _REPLY_BYTES = PAGE_BYTES - 1000
 _WIDEST, _USUAL, _NARROWEST = 320, 190, 60
-# Only the first sessions show a second match.
-_SESSIONS_IN_DETAIL = 3
 _MAX_MARKS = 12
 
 
@@ -83,12 +81,11 @@ def hits_within_budget(
     for rank, (key, indexes, copies) in enumerate(found):
         # The store commits first, so for a moment the index can name what is gone.
         if row := rows.get(key):
-            indexes = [index for index in indexes if index != TITLE_INDEX]
             hits.append(
                 Hit(brief_session(row), [], [rows[copy].id for copy in copies if copy in rows])
             )
             placed.append(
-                _placed(store, row, indexes[: 2 if rank < _SESSIONS_IN_DETAIL else 1], marks)
+                _placed(store, row, indexes, marks)
             )
             covered.append(rank + 1)
     characters = _WIDEST if len(hits) <= 5 else _USUAL
@@ -100,11 +97,8 @@ def hits_within_budget(
             break
         if characters == _NARROWEST:
             for hit in hits:
-                hit.session.working_dir, hit.matches, hit.also_in = (
-                    None,
-                    hit.matches[:1],
-                    hit.also_in[:1],
-                )
+                hit.session.working_dir = None
+                del hit.matches[1:], hit.also_in[1:]
             break
         characters = max(characters - excess // len(hits) - 10, _NARROWEST)
     kept = _fitting(hits)

@@ -1,42 +1,38 @@
 """Reads a range of terms from every segment as one list of postings."""
 
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from index.inverted.arrays import Array, is_among, offsets, ranges, run_starts
+from index.inverted.arrays import Array, is_among, ranges, run_sizes, run_starts
 from index.inverted.segment import PASSAGE, SegmentArrays
 from index.inverted.words import TERM_BYTES, width_of
 from index.search.view import View
 
 
 class Postings(NamedTuple):
-    """Documents in order, each once, with how often each matches."""
+    """Passages in order, each once, with how often each matches."""
 
-    docs: Array
+    passages: Array
     counts: Array
 
-    def where(self, mask: Array) -> "Postings":
-        """`mask` is over all documents."""
-        kept = mask.take(self.docs)
-        return self if kept.all() else Postings(self.docs[kept], self.counts[kept])
+
+NOTHING = Postings(np.zeros(0, np.intp), np.zeros(0, np.uint8))
 
 
-NOTHING = Postings(np.zeros(0, np.intp), np.zeros(0, np.int64))
-
-
-def united(parts: list[Postings], combine: np.ufunc = np.add, ordered: bool = True) -> Postings:
-    parts = [part for part in parts if len(part.docs)]
-    if not parts or (ordered and len(parts) == 1):
-        return parts[0] if parts else NOTHING
-    docs = np.concatenate([part.docs for part in parts])
-    order = docs.argsort(kind="stable")
-    docs = docs.take(order)
-    counts = np.concatenate([part.counts for part in parts], dtype=np.int64).take(order)
-    starts = run_starts(docs)
-    return Postings(docs.take(starts), combine.reduceat(counts, starts))
+def united(parts: list[Postings], combine: np.ufunc = np.add) -> Postings:
+    """A part need not be in order, and may name a passage again."""
+    passages = np.concatenate([part.passages for part in parts])
+    order = passages.argsort(kind="stable")
+    passages = passages[order]
+    counts = np.concatenate([part.counts for part in parts], dtype=np.int32)[order]
+    is_first = np.ones(len(passages), bool)
+    np.not_equal(passages[1:], passages[:-1], out=is_first[1:])
+    again = (~is_first).nonzero()[0]
+    result = Postings(passages[is_first], counts[is_first])
+    combine.at(result.counts, again - np.arange(1, len(again) + 1), counts[again])
+    return result
 
 
 class _Piece(NamedTuple):
@@ -51,60 +47,57 @@ class _Piece(NamedTuple):
 class TermRange:
     """Its postings are in order by segment, term and passage: by passage, if it is one term."""
 
-    def __init__(self, view: View) -> None:
-        self._view = view
+    __slots__ = ("_positions", "_postings", "pieces", "size")
+
+    def __init__(self) -> None:
         self.pieces: list[_Piece] = []
         self.size = 0
+        self._postings = NOTHING
+        self._positions: Array | None = None
 
-    @cached_property
-    def passages(self) -> Array:
-        passages = np.empty(self.size, np.int32)
-        filled = 0
-        for segment, first_passage, _, _, start, end in self.pieces:
-            own = passages[filled : filled + end - start]
-            own[:] = segment.passages[start:end]
-            own += first_passage
-            filled += end - start
-        return passages
-
-    @cached_property
-    def _counts(self) -> Array:
-        return np.concatenate([piece.segment.counts[piece.start : piece.end] for piece in self.pieces])
-
-    @cached_property
-    def _position_starts(self) -> Array:
-        return offsets(self._counts)
-
-    @cached_property
+    @property
     def postings(self) -> Postings:
-        """A document may come again for each term."""
-        if not self.size:
-            return NOTHING
-        docs = self._view.passage_docs.take(self.passages)
-        starts = run_starts(docs)
-        bounds = self._position_starts.take(np.append(starts, self.size))
-        return Postings(docs.take(starts).astype(np.intp), bounds[1:] - bounds[:-1])
+        if self._postings is NOTHING and self.size:
+            passages, counts = np.empty(self.size, np.intp), np.empty(self.size, np.uint8)
+            filled = 0
+            for segment, first_passage, _, _, start, end in self.pieces:
+                own = slice(filled, filled := filled + end - start)
+                segment.read_into("counts", start, counts[own])
+                local = segment.read_into("passages", start, np.empty(end - start, segment.passages.dtype))
+                np.add(local, np.intp(first_passage), out=passages[own])
+            self._postings = Postings(passages, counts)
+        return self._postings
 
     def terms(self) -> list[bytes]:
         found = [piece.segment.terms[piece.first_term : piece.end_term] for piece in self.pieces]
         return list(set(np.concatenate(found).tolist())) if found else []
 
-    def addresses(self, chosen: Array) -> tuple[Array, Array]:
-        """Of the occurrences in the postings with these numbers, and how many each posting has."""
-        counts = self._counts.take(chosen).astype(np.intp)
-        wanted = ranges(self._position_starts.take(chosen), counts)
-        piece_starts = [0]
-        for piece in self.pieces:
-            piece_starts.append(piece_starts[-1] + piece.end - piece.start)
-        skipped = self._position_starts.take(piece_starts)
-        bounds = wanted.searchsorted(skipped).tolist()
-        positions = [np.zeros(0, np.uint8)]
-        for piece, before, start, end in zip(self.pieces, skipped.tolist(), bounds, bounds[1:], strict=False):
-            if start < end:
-                first = piece.segment.position_starts.item(piece.first_term)
-                positions.append(piece.segment.positions.take(wanted[start:end] + (first - before)))
-        starts = self.passages.take(chosen).astype(np.int64) * PASSAGE
-        return starts.repeat(counts) + np.concatenate(positions), counts
+    def addresses(self, chosen: Array | None) -> Array:
+        """Of the occurrences in the postings with these numbers, which are in order, or in all."""
+        passages, counts = self.postings
+        if not self.size or (chosen is not None and not len(chosen)):
+            return NOTHING.passages
+        positions = self._read_positions()
+        if chosen is not None:
+            # Summing the stretches between the chosen postings beats a running sum of them all.
+            starts = np.add.reduceat(counts, chosen, dtype=np.uint32)[::-1].cumsum(dtype=np.intp)[::-1]
+            passages, counts = passages[chosen], counts[chosen].astype(np.intp)
+            positions = positions[ranges(len(positions) - starts, counts)]
+        addresses: Array = (passages * PASSAGE).repeat(counts)
+        addresses += positions
+        return addresses
+
+    def _read_positions(self) -> Array:
+        if self._positions is None:
+            spans = [
+                (segment, segment.position_starts.item(first), segment.position_starts.item(end))
+                for segment, _, first, end, _, _ in self.pieces
+            ]
+            self._positions = np.empty(sum([end - start for _, start, end in spans]), np.uint8)
+            filled = 0
+            for segment, start, end in spans:
+                segment.read_into("positions", start, self._positions[filled : (filled := filled + end - start)])
+        return self._positions
 
     def widths(self) -> Array:
         """For each posting, the positions that its term covers."""
@@ -119,57 +112,57 @@ class TermRange:
 
 def term_ranges(view: View, bounds: list[tuple[bytes, bytes]]) -> list[TermRange]:
     """For each pair, the terms from the first up to the second."""
-    keys = np.array(bounds, f"S{TERM_BYTES}")
-    found = [TermRange(view) for _ in bounds]
-    for segment, first_passage in zip(view.segments, view.segment_passages, strict=False):
+    keys = np.array(bounds, f"S{TERM_BYTES}").ravel()
+    found = [TermRange() for _ in bounds]
+    for segment, first_passage in zip(view.segments, view.segment_starts, strict=False):
         numbers = segment.terms.searchsorted(keys)
-        spans = zip(found, numbers.tolist(), segment.posting_starts.take(numbers).tolist(), strict=True)
-        for term_range, (first_term, end_term), (start, end) in spans:
-            if start < end:
-                term_range.pieces.append(_Piece(segment, first_passage, first_term, end_term, start, end))
-                term_range.size += end - start
+        terms, starts = numbers.tolist(), segment.posting_starts[numbers].tolist()
+        for term_range, first, end, start, stop in zip(found, terms[::2], terms[1::2], starts[::2], starts[1::2], strict=True):
+            if first < end:
+                term_range.pieces.append(_Piece(segment, first_passage, first, end, start, stop))
+                term_range.size += stop - start
     return found
 
 
 class WordPostings:
     """A word wherever it stands alone, and wherever an identifier spells it (`GitHub`)."""
 
-    def __init__(self, view: View, plain: TermRange, joined: TermRange) -> None:
-        self._view, self._plain, self._joined = view, plain, joined
+    __slots__ = ("_joined", "_plain", "size")
+
+    def __init__(self, plain: TermRange, joined: TermRange) -> None:
+        self._plain, self._joined = plain, joined
         self.size = plain.size + joined.size
 
-    @cached_property
     def postings(self) -> Postings:
         if not self._joined.size:
             return self._plain.postings
-        return united([self._plain.postings, self._joined.postings], ordered=False)
+        return united([self._plain.postings, self._joined.postings])
 
-    def among(self, docs: Array) -> Array:
-        """Those of `docs` that hold the word."""
-        first, end = self._bounds(docs)
-        holds = end > first
-        if self._joined.size:
-            holds |= is_among(docs, np.sort(self._joined.postings.docs))
-        result: Array = docs[holds]
-        return result
-
-    def _bounds(self, docs: Array) -> tuple[Array, Array]:
-        own, first_passages = self._plain.passages, self._view.first_passages
-        return own.searchsorted(first_passages.take(docs)), own.searchsorted(first_passages.take(docs + 1))
-
-    def spans(self, docs: Array) -> tuple[Array, Array]:
-        """The address at which each occurrence in these documents starts, in order, and ends."""
-        starts = NOTHING.docs
-        if self._plain.size:
-            first, end = self._bounds(docs)
-            starts, _ = self._plain.addresses(ranges(first, end - first))
+    def spans(self, passages: Array | None) -> tuple[Array, Array]:
+        """The addresses at which occurrences start and end, in these ordered passages or in all."""
+        chosen, own = None, self._plain.postings.passages
+        if passages is not None and len(own):
+            places = own.searchsorted(passages)
+            chosen = places[own.take(places, mode="clip") == passages]
+        starts = self._plain.addresses(chosen)
         if not self._joined.size:
             return starts, starts + 1
-        chosen = is_among(self._view.passage_docs.take(self._joined.passages), docs).nonzero()[0]
+        own, counts = self._joined.postings
+        chosen = np.arange(len(own))
+        if passages is not None:
+            # An identifier may start in the passage before the one that it ends in.
+            chosen = (is_among(own, passages) | is_among(own + 1, passages)).nonzero()[0]
         if not len(chosen):
             return starts, starts + 1
-        joined, counts = self._joined.addresses(chosen)
-        ends = np.concatenate([starts + 1, joined + self._joined.widths().take(chosen).repeat(counts)])
+        joined = self._joined.addresses(chosen)
+        ends = np.concatenate([starts + 1, joined + self._joined.widths()[chosen].repeat(counts[chosen])])
         starts = np.concatenate([starts, joined])
         order = starts.argsort(kind="stable")
-        return starts.take(order), ends.take(order)
+        return starts[order], ends[order]
+
+
+def passages_holding(addresses: Array) -> Postings:
+    """`addresses` are in order."""
+    passages = addresses // PASSAGE
+    firsts = run_starts(passages)
+    return Postings(passages[firsts], run_sizes(firsts, len(passages)))

@@ -1,12 +1,12 @@
-"""Scores messages, and sessions by their best message and as a whole."""
+"""Scores passages, and sessions by their best passage and as a whole."""
 
 from datetime import date
-from typing import Any
 
 import numpy as np
 
-from index.inverted.arrays import Array, is_among
+from index.inverted.arrays import Array
 from index.inverted.codec import query
+from index.inverted.documents import TITLE_INDEX
 from index.search import weights
 from index.search.bm25 import idf, saturated
 from index.search.closeness import pair_scores, window_scores
@@ -17,158 +17,119 @@ from index.search.plan import Plan
 
 _REFINED = 100
 _MAX_VERBATIM_WORDS = 300
-_LAST_INDEX = 1 << 30
+_LAST_SLOT = (1 << 31) - 1
 _YEARS_BACK = 10
 
 
 class Scores:
-    """`docs` are the matching messages, with their `doc_scores`."""
-
     def __init__(self, plan: Plan, matcher: Matcher, corpus: Corpus, wanted: Array | None) -> None:
         self._plan, self._matcher, self._corpus = plan, matcher, corpus
         view = self._view = corpus.view
-        session_count = len(view.session_keys)
         self.idfs = np.zeros(len(plan.clauses), np.float32)
-        self.has_any = np.zeros(session_count, bool)
-        self.has_all = np.full(session_count, not plan.missing)
-        self._whole = np.zeros(session_count)
+        self.has_any = np.zeros(len(view.session_keys), bool)
+        self.has_all = np.full(len(view.session_keys), not plan.missing)
+        self.is_verbatim = False
+        self._whole = np.zeros(len(view.session_keys))
         self._clauses: list[tuple[Array, Array]] = []
-        scores = []
         for number, clause in enumerate(plan.clauses):
-            postings = matcher.matches(clause.node)
-            self.idfs[number] = clause.weight * idf(len(postings.docs), corpus.size)
-            docs, counts = postings if wanted is None else postings.where(wanted)
-            counts = counts.astype(np.float32)
-            scaled = corpus.message_scales.take(docs) * counts
-            self._clauses.append((docs, scaled))
-            scores.append(saturated(scaled, weights.MESSAGE.k1) * self.idfs[number])
+            passages, counts = matcher.matches(clause.node)
+            # A passage that is not visible has the weight 0.
+            weighted = corpus.weights[passages]
+            self.idfs[number] = clause.weight * idf(np.count_nonzero(weighted > 0), corpus.size)
+            weighted *= counts if wanted is None else counts * wanted[passages]
+            self._clauses.append((passages, weighted * corpus.scales[passages]))
 
-            counts *= corpus.message_weights.take(docs)
-            totals = np.bincount(view.sessions.take(docs), counts, session_count)
+            totals = view.by_session(np.add, passages, weighted.astype(np.float64))
             holds = totals > 0
             self.has_any |= holds
             if clause.required:
                 self.has_all &= holds
-            rarity = clause.weight * idf(int(np.count_nonzero(holds)), corpus.session_count)
+            rarity = clause.weight * idf(np.count_nonzero(holds), corpus.session_count)
             self._whole += saturated(totals * corpus.session_scales, weights.SESSION.k1) * rarity
 
-        self.docs, self.doc_scores = self._clauses[0][0], scores[0]
-        if len(scores) > 1:
-            summed = np.zeros(len(view.sessions), np.float32)
-            for (docs, _), own in zip(self._clauses, scores, strict=True):
-                np.add.at(summed, docs, own)
-            self.docs = (summed > 0).nonzero()[0]
-            self.doc_scores = summed.take(self.docs)
-        self._sessions = view.sessions.take(self.docs)
-        self.is_verbatim = False
-
     def session_scores(self, eligible: Array, question: str) -> Array:
-        """0 for the sessions that are not eligible."""
+        """Some session must be eligible. Also finds `best_messages`, one for each session."""
+        view = self._view
+        passages, scores = self._passage_scores()
         if (self.has_any & ~eligible).any():
-            kept = eligible.take(self._sessions)
-            self.docs, self.doc_scores, self._sessions = (
-                self.docs[kept],
-                self.doc_scores[kept],
-                self._sessions[kept],
-            )
-        self._best = np.zeros(len(eligible), np.int64)
-        if not len(self.docs):
-            return np.zeros(len(eligible))
+            scores *= eligible[view.sessions[passages]]
+        if len(self._clauses) > 1:
+            self._refine(passages, scores)
+        scores /= scores.max()
+        self._reward_verbatim(passages, scores)
+        # A positive float orders as its bits do, so one maximum finds the score and its passage.
+        self._passages, self._ranked = passages, scores.view(np.int32).astype(np.int64) << 32
+        self._ranked |= _LAST_SLOT - view.slots[passages]
+        best = view.by_session(np.maximum, passages, self._ranked)
+        self._best = np.where(eligible, best, _LAST_SLOT)
+        self.best_messages = self._messages_in(self._best)
         whole = self._whole * eligible
         whole *= weights.WHOLE_SESSION / whole.max()
-        self.doc_scores /= self.doc_scores.max() if len(self._clauses) == 1 else self._refine(whole)
-        self._reward_verbatim()
-        # A positive float orders as its bits do, so one maximum finds the score and its message.
-        self._ranked = self.doc_scores.view(np.int32).astype(np.int64) << 32
-        self._ranked |= _LAST_INDEX - self._view.indexes.take(self.docs)
-        np.maximum.at(self._best, self._sessions, self._ranked)
-        scores: Array = (self._best >> 32).astype(np.int32).view(np.float32) + whole
-        return scores + self._date_bonus(question) * eligible
+        total: Array = (best >> 32).astype(np.int32).view(np.float32) + whole
+        return total + self._date_bonus(question) * eligible
 
-    def _refine(self, whole: Array) -> float:
-        """Adds neighbours and pairs to the best messages' scores. Returns the top score."""
-        scores = self.doc_scores
-        chosen = np.arange(len(scores))
-        if len(scores) > _REFINED:
-            promise = scores + (whole * float(scores.max())).astype(np.float32).take(self._sessions)
-            least = np.partition(promise, -_REFINED)[-_REFINED]
-            # Equal messages are treated alike, wherever in the index they lie.
-            chosen = (promise >= least).nonzero()[0]
-            if len(chosen) > 10 * _REFINED:
-                chosen = (promise > least).nonzero()[0]
-        docs = self.docs.take(chosen)
-        refined = scores.take(chosen) + window_scores(self._view, docs, self._clauses, self.idfs)
-        words = [
-            (number, clause.node.text)
-            for number, clause in enumerate(self._plan.clauses)
-            if isinstance(clause.node, query.Term)
-        ]
-        if len(words) > 1 and len(docs):
-            occurrences = [self._matcher.word(term).spans(docs)[0] for _, term in words]
-            idfs = self.idfs.take([number for number, _ in words])
-            refined = refined + weights.PAIRS * pair_scores(self._view, docs, occurrences, idfs, self._corpus.message_scales.take(docs)
-            )
-        # Without its neighbours, a message's window is itself.
+    def _passage_scores(self) -> tuple[Array, Array]:
+        if len(self._clauses) == 1:
+            return self._clauses[0][0], saturated(self._clauses[0][1], weights.MESSAGE.k1)
+        summed = np.zeros(len(self._view.sessions), np.float32)
+        for (passages, scaled), rarity in zip(self._clauses, self.idfs, strict=True):
+            np.add.at(summed, passages, saturated(scaled, weights.MESSAGE.k1) * rarity)
+        passages = (summed > 0).nonzero()[0]
+        return passages, summed[passages]
+
+    def _refine(self, passages: Array, scores: Array) -> None:
+        """Adds neighbours and pairs to the best passages' scores."""
+        least = np.partition(scores, -_REFINED)[-_REFINED] if len(scores) > _REFINED else 0
+        # Equal passages are treated alike, wherever in the index they lie.
+        chosen = (scores >= max(least, 1e-9)).nonzero()[0]
+        if len(chosen) > 10 * _REFINED and not len(chosen := (scores > least).nonzero()[0]):
+            return
+        passages = passages[chosen]
+        refined = scores[chosen] + window_scores(self._view, passages, self._clauses, self.idfs)
+        nodes = [clause.node for clause in self._plan.clauses]
+        words = [number for number, node in enumerate(nodes) if isinstance(node, query.Term)]
+        if len(words) > 1:
+            occurrences = [self._matcher.word(nodes[number].text).spans(passages)[0] for number in words]
+            scales = self._corpus.scales[passages] * self._corpus.weights[passages]
+            refined = refined + weights.PAIRS * pair_scores(passages, occurrences, self.idfs[words], scales)
+        # Without its neighbours, a passage's window is itself.
         scores[chosen] = refined / 2
-        return float(scores.max())
 
-    def _reward_verbatim(self) -> None:
+    def _reward_verbatim(self, passages: Array, scores: Array) -> None:
         plan = self._plan
         is_one_clause = plan.literal and len(plan.clauses) == 1 and len(plan.clauses[0].words) > 1
-        if len(plan.terms) < 2 or is_one_clause or plan.missing or plan.loosened:
+        if len(plan.terms) < 2 or is_one_clause or plan.loosened or not self.has_all.any():
             return
-        required = [
-            docs
-            for (docs, _), clause in zip(self._clauses, plan.clauses, strict=True)
-            if clause.required
-        ]
-        required.sort(key=len)
-        candidates = required[0] if required else self.docs
-        for docs in (*required[1:], self.docs):
-            candidates = candidates[is_among(candidates, docs)]
-        if len(candidates) and len(
-            found := self._matcher.phrase(plan.terms[:_MAX_VERBATIM_WORDS], candidates).docs
-        ):
-            self.is_verbatim = True
-            self.doc_scores[self.docs.searchsorted(found)] += (
-                weights.WORD_FOR_WORD if len(plan.terms) > 2 else weights.TWO_WORDS
-            )
+        found = self._matcher.phrase(plan.terms[:_MAX_VERBATIM_WORDS]).passages
+        # If it opens with stop words, its first word that scores may be in the next passage.
+        places = passages.searchsorted(found).clip(max=len(passages) - 1)
+        places = places[(abs(passages[places] - found) <= 1) & (scores[places] > 0)]
+        self.is_verbatim = len(places) > 0
+        scores[places] += weights.WORD_FOR_WORD if len(plan.terms) > 2 else weights.TWO_WORDS
 
     def _date_bonus(self, question: str) -> Array | float:
         """People tell of a day's events on that day or soon after."""
         year = date.today().year
         bonus: Array | float = 0.0
         for start, end in named_spans(question, range(year - _YEARS_BACK, year + 1)):
-            times = self._view.times.take(self.best_docs())
+            times = self._view.times[self.best_messages]
             times = np.where(times > 0, times, self._corpus.last_times).astype(np.float64)
             closeness = (1 - (times - end) / weights.NAMED_DATE_FADE_SECONDS).clip(0, 1)
             bonus = np.maximum(bonus, weights.NAMED_DATE * closeness * (times >= start))
         return bonus
 
-    def best_docs(self) -> Array:
-        """For each session that scored."""
-        indexes = np.where(self._best > 0, _index_in(self._best), 0)
-        return self._view.doc_at(np.arange(len(indexes)), indexes)
+    def best_first(self, session: int) -> list[int]:
+        """The indexes of a session's matching messages."""
+        ranked = np.sort(self._ranked[self._view.places_in(session, self._passages)])[::-1]
+        indexes = self._view.indexes[self._messages_in(ranked[ranked > _LAST_SLOT])]
+        return list(dict.fromkeys(indexes[indexes != TITLE_INDEX].tolist()))
 
-    def best_two(self, sessions: Array) -> list[list[int]]:
-        """The indexes of each session's best messages."""
-        best = self._best.take(sessions)
-        is_wanted = np.zeros(len(self._best), bool)
-        is_wanted[sessions] = True
-        own = is_wanted.take(self._sessions).nonzero()[0]
-        ranked, owners = self._ranked.take(own), self._sessions.take(own)
-        second = np.zeros(len(self._best), np.int64)
-        np.maximum.at(second, owners, ranked * (ranked != self._best.take(owners)))
-        return [
-            [_index_in(each) for each in two if each]
-            for two in zip(best.tolist(), second.take(sessions).tolist(), strict=True)
-        ]
+    def best_identities(self, sessions: Array) -> Array:
+        """Forks share a title too, which has no id: the message after it stands in for it."""
+        is_title = self._view.indexes[self.best_messages[sessions]] == TITLE_INDEX
+        identities: Array = self._view.identities[self._messages_in(self._best[sessions] - is_title)]
+        return identities
 
-    def best_first(self) -> Array:
-        """The indexes of all matching messages, for a search inside one session."""
-        indexes: Array = _index_in(np.sort(self._ranked)[::-1])
-        return indexes
-
-
-def _index_in(ranked: Any) -> Any:
-    return _LAST_INDEX - (ranked & 0xFFFFFFFF)
+    def _messages_in(self, ranked: Array) -> Array:
+        messages: Array = self._view.messages[self._view.passage_at[_LAST_SLOT - (ranked & _LAST_SLOT)]]
+        return messages

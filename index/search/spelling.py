@@ -30,7 +30,7 @@ def nearest_term(word: str, matcher: Matcher) -> bytes | None:
     matcher.look_up(tried)
     for distance in range(1, allowed + 1):
         sizes = {
-            term: len(matcher.matches(query.Term(FIELD, term)).docs)
+            term: len(matcher.visible_matches(query.Term(FIELD, term)))
             for term in tried
             if distances[term] == distance
         }

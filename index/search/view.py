@@ -1,56 +1,76 @@
-"""One generation of the index as arrays over all of its documents."""
+"""One generation of the index as arrays over all of its messages and passages."""
 
 import numpy as np
 
-from index.inverted.arrays import Array, offsets, ranges
+from index.inverted.arrays import Array, offsets, ranges, run_starts
 from index.inverted.catalog import OpenSegment
-from index.inverted.segment import PASSAGE, passage_counts
+from index.inverted.segment import passage_counts
 
-# How far `doc_at` may look past either end of a session.
+# How far `passage_at` may look past either end of a session.
 REACH = 2
-NO_DOC = -1
 
 
 class View:
-    """Sessions are numbered by the order of their keys, and documents across segments."""
+    """Sessions are numbered by the order of their keys; messages and passages across segments.
+
+    An appended session lies in several segments. A passage's slot is its place in the order of
+    sessions and their messages, wherever it lies.
+    """
 
     def __init__(self, generation: int, segments: list[OpenSegment]) -> None:
         self.generation = generation
         self.segments = [arrays for _, arrays in segments]
-        passages = passage_counts(self.column("lengths", np.int64))
-        self.passage_docs = np.arange(len(passages), dtype=np.int32).repeat(passages)
-        self.first_passages = offsets(passages).astype(np.int32)
-        first_docs = offsets(np.array([len(each.lengths) for each in self.segments], np.int64))
-        self.segment_passages: list[int] = self.first_passages.take(first_docs).tolist()
-        self.categories = self.column("categories", np.uint8)
         self.times = self.column("times", np.uint32)
         self.identities = self.column("identities", np.uint64)
         firsts, sizes = self.column("block_firsts", np.int64), self.column("block_sizes", np.int64)
-        self.session_keys, sessions = np.unique(
-            self.column("block_sessions", np.int64), return_inverse=True
-        )
-        self.sessions = sessions.repeat(sizes)
         self.indexes = ranges(firsts, sizes).astype(np.int32)
-        live = np.concatenate([np.zeros(0, bool), *(segment.live_blocks for segment in segments)])
-        self.live = live.repeat(sizes)
-        self.block_count = int(live.sum())
+        self.session_keys, sessions = np.unique(self.column("block_sessions", np.int64), return_inverse=True)
 
-        # An appended session lies in several segments, so neighbours are found through a table.
-        ends = np.zeros(len(self.session_keys), np.int64)
-        np.maximum.at(ends, sessions, firsts + sizes)
-        self._first_slots = offsets(ends + 2 * REACH + 1) + REACH + 1
-        self._docs = np.full(self._first_slots[-1], NO_DOC, np.int32)
-        slots = ranges((self._first_slots.take(sessions) + firsts)[live], sizes[live])
-        self._docs[slots] = self.live.nonzero()[0]
+        counts = passage_counts(self.column("lengths", np.int64))
+        self.messages = np.arange(len(counts), dtype=np.int32).repeat(counts)
+        first_passages = offsets(counts)
+        first_messages = offsets(np.array([len(each.lengths) for each in self.segments], np.int64))
+        self.segment_starts: list[int] = first_passages[first_messages].tolist()
+
+        block_starts = first_passages[offsets(sizes)]
+        sizes = np.diff(block_starts)
+        live = np.concatenate([np.zeros(0, bool), *(segment.live_blocks for segment in segments)])
+        self.block_count = int(live.sum())
+        self.live = live.repeat(sizes)
+        self.sessions = sessions.astype(np.int32).repeat(sizes)
+        runs = run_starts(sessions)
+        self._run_sessions = sessions[runs]
+        self._run_starts = np.append(block_starts[runs], block_starts[-1])
+
+        order = np.lexsort((firsts, sessions))
+        first_slots = np.empty(len(order), np.int64)
+        first_slots[order] = offsets((sizes * live)[order])[:-1] + REACH * (sessions[order] + 1)
+        self.slots = ranges(first_slots, sizes).astype(np.int32)
+        self.passage_at = np.full(len(self.slots) + REACH * (len(self.session_keys) + 1) + 1, -1, np.int32)
+        self.passage_at[self.slots[self.live]] = self.live.nonzero()[0]
 
     def column(self, name: str, dtype: type) -> Array:
         parts = [getattr(segment, name) for segment in self.segments]
         return np.concatenate([np.zeros(0, dtype), *parts], dtype=dtype)
 
-    def docs_holding(self, addresses: Array) -> Array:
-        docs: Array = self.passage_docs.take(addresses // PASSAGE).astype(np.intp)
-        return docs
+    def by_session(self, combine: np.ufunc, passages: Array, values: Array) -> Array:
+        """Each session's values combined, starting from 0. `passages` are in order."""
+        result = np.zeros(len(self.session_keys), values.dtype)
+        if len(passages) < 8 * len(self._run_sessions):
+            combine.at(result, self.sessions[passages], values)
+        else:
+            # Reducing a session's run at once is ten times as quick for each value.
+            bounds = passages.searchsorted(self._run_starts)
+            filled = (bounds[1:] > bounds[:-1]).nonzero()[0]
+            combine.at(result, self._run_sessions[filled], combine.reduceat(values, bounds[filled]))
+        return result
 
-    def doc_at(self, sessions: Array, indexes: Array) -> Array:
-        docs: Array = self._docs.take(self._first_slots.take(sessions) + indexes)
-        return docs
+    def spread(self, values: Array) -> Array:
+        """Each session's value, for each of its passages."""
+        return values[self._run_sessions].repeat(np.diff(self._run_starts))
+
+    def places_in(self, session: int, passages: Array) -> Array:
+        """Which of `passages`, which are in order, are that session's."""
+        runs = (self._run_sessions == session).nonzero()[0]
+        starts = passages.searchsorted(self._run_starts[runs])
+        return ranges(starts, passages.searchsorted(self._run_starts[runs + 1]) - starts)

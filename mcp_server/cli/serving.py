@@ -57,7 +57,7 @@ def serve(
 
             serve_http(history, read_only, DEFAULT_PORT if port is None else port)
         else:
-            from mcp_server.protocol.server import serve_stdio
+            from mcp_server.protocol.stdio import serve_stdio
 
             serve_stdio(history, read_only)
     end_without_waiting(history.is_busy)

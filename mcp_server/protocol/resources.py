@@ -36,6 +36,7 @@ class Resources:
         self._history = history
 
     async def _ask(self, question: Callable[[], Answer], data: Any = None) -> Answer:
+        self._history.keep_fresh()
         try:
             return question() if self._history.is_settled else await to_thread.run_sync(question)
         except HistoryError as error:

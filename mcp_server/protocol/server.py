@@ -1,10 +1,8 @@
-"""Puts the server together, and serves it over stdio."""
+"""Puts the server together."""
 
 from typing import Any
 
-import anyio
 from mcp.server import Server
-from mcp.server.stdio import stdio_server
 
 from index.service import History
 from mcp_server import VERSION
@@ -33,14 +31,3 @@ def make_server(history: History, read_only: bool, is_clients_child: bool) -> Se
     # The SDK's only default middleware traces each call, and no call here is to be reported.
     server.middleware.clear()
     return server
-
-
-def serve_stdio(history: History, read_only: bool) -> None:
-    server = make_server(history, read_only, is_clients_child=True)
-
-    async def serve() -> None:
-        async with stdio_server() as (incoming, outgoing):
-            history.keep_fresh()
-            await server.run(incoming, outgoing, server.create_initialization_options())
-
-    anyio.run(serve)

@@ -55,6 +55,7 @@ class ToolCalls:
     async def call_tool(
         self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        self._history.keep_fresh()
         try:
             if (tool := self._tools.get(params.name)) is None:
                 raise BadRequest(

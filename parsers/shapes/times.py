@@ -1,6 +1,7 @@
 """Times as programs and people write them."""
 
 import re
+import time
 from datetime import UTC, datetime, tzinfo
 from typing import Any
 
@@ -67,4 +68,4 @@ def _zone_offset(name: str | None, offset: int | None) -> int | None:
 
 
 def iso(seconds: float) -> str:
-    return f"{datetime.fromtimestamp(seconds, UTC).isoformat(timespec='seconds')[:-6]}Z"
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))

@@ -1,0 +1,63 @@
+"""Serves over stdio.
+
+The SDK's own streams hand every read, write and flush to a worker thread, which takes longer than
+most calls do.
+"""
+
+import asyncio
+import gc
+import os
+import sys
+import threading
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+from typing import Any, cast
+
+from mcp.server.stdio import stdio_server
+
+from index.service import History
+from mcp_server.protocol.server import make_server
+
+# Indexing starts with the first answer, so as not to delay it, or after this long without one.
+_IDLE_START_SECONDS = 0.5
+
+
+async def _lines() -> AsyncIterator[str]:
+    loop = asyncio.get_running_loop()
+    lines: asyncio.Queue[bytes] = asyncio.Queue()
+
+    def read() -> None:
+        # A file of its own: at exit, Python waits for the lock of `sys.stdin`.
+        with os.fdopen(sys.stdin.fileno(), "rb", closefd=False) as file, suppress(RuntimeError):
+            for line in file:
+                loop.call_soon_threadsafe(lines.put_nowait, line)
+            loop.call_soon_threadsafe(lines.put_nowait, b"")
+
+    threading.Thread(target=read, name="stdin", daemon=True).start()
+    while line := await lines.get():
+        yield line.decode(errors="replace")
+
+
+class _Output:
+    def __init__(self, on_answer: Callable[[], None]) -> None:
+        self._on_answer = on_answer
+
+    async def write(self, text: str) -> None:
+        sys.stdout.buffer.write(text.encode())
+
+    async def flush(self) -> None:
+        sys.stdout.buffer.flush()
+        self._on_answer()
+
+
+def serve_stdio(history: History, read_only: bool) -> None:
+    server = make_server(history, read_only, is_clients_child=True)
+
+    async def serve() -> None:
+        asyncio.get_running_loop().call_later(_IDLE_START_SECONDS, history.keep_fresh)
+        async with stdio_server(cast(Any, _lines()), cast(Any, _Output(history.keep_fresh))) as streams:
+            await server.run(*streams, server.create_initialization_options())
+
+    # What is loaded by now lives as long as the server, and the collector need not walk it.
+    gc.freeze()
+    asyncio.run(serve())
