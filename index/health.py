@@ -17,7 +17,8 @@ def health_notice(
     share = fact(store, SHARE_DONE, float)
     if share is not None or not is_settled:
         notices.append(
-            f"Still indexing ({min(share or 0, 0.99):.0%} done, newest first), so some sessions may be missing."
+            f"Still indexing ({min(share or 0, 0.99):.0%} done, newest first), "
+            "so some sessions may be missing."
         )
     # Neither kind of fault is known to lie within one project.
     if not scope.working_dir:
@@ -33,6 +34,7 @@ def health_notice(
             ):
                 if labels := [source_label(name, {}) for name in names if name in shown]:
                     notices.append(
-                        f"The history of {', '.join(labels)} {fault}; see `chat-history-mcp status`."
+                        f"The history of {', '.join(labels)} {fault}; "
+                        "see `chat-history-mcp status`."
                     )
     return " ".join(notices) or None

@@ -65,7 +65,8 @@ class SearchRequest(Filters, kw_only=True):
     query: Annotated[
         str,
         _text(
-            'A question, keywords, an identifier or a pasted error. Also "exact phrases" and prefix*.',
+            "A question, keywords, an identifier or a pasted error. "
+            'Also "exact phrases" and prefix*.',
             MAX_QUERY_CHARACTERS,
         ),
     ]

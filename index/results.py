@@ -11,6 +11,7 @@ from parsers.shapes.times import iso
 
 # Clients refuse or cut more than 24,000 bytes. The rest is room for notices and cursors.
 PAGE_BYTES = 21_500
+METADATA_BYTES = 3000
 
 
 class SessionInfo(msgspec.Struct, gc=False):

@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from index.data_folder import DataFolder
-from index.errors import BadRequest, IndexDamaged, NoSuchSession, ReadOnlySession
-from index.folders import comparable
+from index.errors import IndexDamaged
 from index.health import health_notice
 from index.ingest.keeper import Keeper
 from index.reading.listing import list_sessions
@@ -38,19 +37,17 @@ from index.results import (
 )
 from index.search.caller import Caller
 from index.sight import Condition, Scope, find_session, in_sight
-from index.source_names import SAVED, source_label
+from index.source_names import SAVED
 from index.store.blocks import block_count, messages_from
 from index.store.database import Store, explained, fact, set_fact, transaction
 from index.store.facts import SHARE_DONE
-from index.store.sessions import SessionRow
 from index.workspace import Progress, Workspace
 from parsers.contract import Home
 
 if TYPE_CHECKING:
     from index.ingest.importing import ImportReport
+    from index.saved_sessions import SavedSessions
     from index.search.corpus import Corpora
-
-_METADATA_BYTES = 3000
 
 
 class History:
@@ -204,7 +201,8 @@ class History:
         with self.snapshot() as (store, sight):
             wanted = sight.also("id BETWEEN ? AND ?", starting_with, f"{starting_with}\U0010ffff")
             rows = store.execute(
-                f"SELECT id FROM sessions WHERE {wanted.sql} ORDER BY updated_at DESC LIMIT {limit:d}",
+                f"SELECT id FROM sessions WHERE {wanted.sql} ORDER BY updated_at DESC LIMIT "
+                f"{limit:d}",
                 wanted.values,
             )
             return [session_id for (session_id,) in rows]
@@ -212,79 +210,30 @@ class History:
     # Writing
 
     def save_session(self, request: SaveRequest) -> SavedSession:
-        from index.ingest import saving
-
-        with self._saving():
-            row = self._saved_row(request.session_id, "modify") if request.session_id else None
-            messages = saving.messages_of(request)
-            folder = request.working_dir or (row.working_dir if row else self.scope.working_dir)
-            self._check_visible(folder)
-            if row:
-                saving.change(self.workspace.writer(), row, messages, request.name, folder)
-            return self._saved(
-                row.id
-                if row
-                else saving.save_new(self.workspace.writer(), messages, request.name, folder)
-            )
+        with self._saved_sessions(request.session_id) as saved:
+            return saved.save(request)
 
     def update_session(self, request: UpdateRequest) -> SavedSession:
-        from index.ingest import saving
-
-        with self._saving():
-            row = self._saved_row(request.session_id, "modify")
-            if not request.name.strip():
-                raise BadRequest("name is blank. Give the new title.")
-            saving.change(self.workspace.writer(), row, [], request.name, None)
-            return self._saved(row.id)
+        with self._saved_sessions(request.session_id) as saved:
+            return saved.rename(request)
 
     def delete_session(self, request: DeleteRequest) -> DeletedSession:
-        from index.ingest.erasure import erase
-
-        with self._saving():
-            row = self._saved_row(request.session_id, "delete")
-            erase(self.workspace.writer(), [row], keep_out=False)
+        with self._saved_sessions(request.session_id) as saved:
+            saved.delete(request.session_id)
         self._release_stale()
-        return DeletedSession(row.id)
+        return DeletedSession(request.session_id)
 
     @contextmanager
-    def _saving(self) -> Iterator[None]:
+    def _saved_sessions(self, session_id: str | None) -> Iterator["SavedSessions"]:
+        from index.saved_sessions import SavedSessions
+
         with explained(self.data):
-            self.data.create()
+            if self._keeper and session_id and not session_id.startswith(SAVED):
+                # An external session that is about to be read is refused, not unknown.
+                self._keeper.wait()
+            saved = SavedSessions(self.workspace.writer(), self.scope)
             with self.data.lock("saved"):
-                yield
-
-    def _saved_row(self, session_id: str, verb: str) -> SessionRow:
-        if self._keeper and not session_id.startswith(SAVED):
-            self._keeper.wait()
-        row = find_session(
-            self.workspace.store, in_sight(self.workspace.settings, self.scope), session_id
-        )
-        if row.source != SAVED:
-            label = source_label(row.source, row.details())
-            raise ReadOnlySession(
-                f"Cannot {verb} external {label} sessions. Only sessions made by save_session can change."
-            )
-        if row.id != session_id:
-            raise NoSuchSession(
-                f"To {verb} a session, give its full id. {session_id!r} may be short for {row.id}."
-            )
-        return row
-
-    def _check_visible(self, folder: str | None) -> None:
-        """A session that this server could not show again is refused, not saved out of sight."""
-        sight = in_sight(self.workspace.settings, self.scope)
-        values = (SAVED, folder and comparable(folder), *sight.values)
-        if not self.workspace.store.execute(
-            f"SELECT 1 FROM (SELECT 'live' AS state, ? AS source, ? AS folder) WHERE {sight.sql}",
-            values,
-        ).fetchone():
-            raise BadRequest(
-                "Nothing was saved: this server's --source or --working-dir, or config.toml, would hide that session."
-            )
-
-    def _saved(self, session_id: str) -> SavedSession:
-        row = find_session(self.workspace.store, Condition("TRUE"), session_id)
-        return SavedSession(session_info(row, _METADATA_BYTES))
+                yield saved
 
     # What only the person does, from the command line
 
@@ -309,7 +258,7 @@ class History:
         """Erases sessions, hidden ones too, with their subagents. Returns what that is."""
         from index.ingest.erasure import erase, with_subagents
 
-        with self._saving():
+        with self._saved_sessions(None):
             store = self.workspace.store
             rows = with_subagents(
                 store, [find_session(store, Condition("TRUE"), name) for name in session_ids]

@@ -1,4 +1,4 @@
-"""Which sessions a caller can see, and which a filter leaves, as conditions on the sessions table."""
+"""Which sessions a caller can see, and which a filter leaves, as SQL conditions."""
 
 import re
 from dataclasses import dataclass
@@ -85,7 +85,7 @@ def filtered(condition: Condition, filters: Filters) -> Condition:
 
 
 def touching(file: str, edits_only: bool = False) -> Condition:
-    """Sessions that touched the file, or anything in the folder. A subagent's work is its parent's too."""
+    """Sessions that touched the file or anything in the folder, and their parents."""
     path = comparable(file).removeprefix("./")
     test = (
         "instr(path || '/', ?) = 1"
@@ -93,8 +93,10 @@ def touching(file: str, edits_only: bool = False) -> Condition:
         else "instr(lower('/' || path || '/'), lower(?))"
     )
     return Condition(
-        "id IN (SELECT iif(own, id, coalesce(parent_id, id)) FROM sessions, (SELECT 0 AS own UNION SELECT 1)"
-        f" WHERE key IN (SELECT session FROM touched_files WHERE edited >= {edits_only:d} AND {test}))",
+        "id IN (SELECT iif(own, id, coalesce(parent_id, id)) FROM sessions, "
+        "(SELECT 0 AS own UNION SELECT 1)"
+        f" WHERE key IN (SELECT session FROM touched_files WHERE edited >= {edits_only:d} AND "
+        f"{test}))",
         (f"{path}/" if is_absolute(file) else f"/{path}/",),
     )
 
@@ -116,7 +118,8 @@ def find_session(store: Store, sight: Condition, name: str) -> SessionRow:
         if rows:
             examples = ", ".join(row.id for row in rows[:4])
             raise NoSuchSession(
-                f"Several sessions have ids that start with {name!r}, such as {examples}. Give more of it."
+                f"Several sessions have ids that start with {name!r}, such as {examples}. "
+                "Give more of it."
             )
     shown = re.sub(r"\s+", " ", name[:100])
     raise NoSuchSession(

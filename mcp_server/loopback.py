@@ -33,7 +33,7 @@ def bearer_token(headers: Headers) -> str | None:
 
 
 def only_from_here(app: ASGIApp, port: int) -> ASGIApp:
-    """Refuses a name that an attacker has pointed at this machine, and requests from other pages."""
+    """Refuses a foreign name that points at this machine, and requests from other pages."""
     hosts = {f"{name}:{port}".removesuffix(":80") for name in (HOST, "localhost")}
     origins = {None, *(f"http://{host}" for host in hosts)}
 

@@ -27,7 +27,8 @@ def model_text(result: Result) -> str:
         lines = _page(result)
     elif isinstance(result, SavedSession):
         lines = [
-            f"Saved {result.session.id}: {shown_name(result.session)} ({result.session.message_count} messages)."
+            f"Saved {result.session.id}: "
+            f"{shown_name(result.session)} ({result.session.message_count} messages)."
         ]
     else:
         assert isinstance(result, DeletedSession)
@@ -101,7 +102,8 @@ def _described(session: SessionInfo) -> str:
 def _listing(result: SessionList) -> list[str]:
     if not result.sessions:
         return [
-            f"{result.total} sessions. Try fewer filters; `chat-history-mcp status` shows what was looked for."
+            f"{result.total} sessions. Try fewer filters; "
+            "`chat-history-mcp status` shows what was looked for."
         ]
     return [
         quoted([_described(session) for session in result.sessions]),

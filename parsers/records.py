@@ -56,6 +56,7 @@ class Session(msgspec.Struct, kw_only=True):
     continues: bool = False
     # Tells sessions apart when their source gives one id out twice.
     incarnation: str = ""
+    parent_incarnation: str = ""
     # Where a tool keeps one chat in shapes that cannot be merged, the highest replaces the others.
     fidelity: int = 0
     # Set when the session comes from one of our backups, which is a copy and not its source.

@@ -28,7 +28,10 @@ def catch_up(
     def surveyed() -> tuple[Survey, object]:
         version = store.execute("PRAGMA data_version").fetchone()
         survey = Survey(store, workspace.settings)
-        survey.everything(finders) if changed is None else survey.some(changed)
+        if changed is None:
+            survey.everything(finders)
+        else:
+            survey.some(changed)
         return survey, version
 
     survey, version = surveyed()
@@ -49,7 +52,5 @@ def _has_work_left(workspace: Workspace) -> bool:
         "SELECT 1 FROM sessions WHERE redactor < ?",
         (redaction.VERSION * workspace.settings.redact,),
     )
-    return (
-        bool(unredacted.fetchall() or fact(store, ERASURE_PENDING, str))
-        or fact(store, SHARE_DONE, float) is not None
-    )
+    erasing, share = fact(store, ERASURE_PENDING, str), fact(store, SHARE_DONE, float)
+    return bool(unredacted.fetchall()) or erasing is not None or share is not None

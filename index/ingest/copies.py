@@ -7,7 +7,7 @@ from parsers.records import Message
 
 
 def merge_copies(newer: list[Message], older: list[Message]) -> list[Message]:
-    """The newer copy, with each message that only the older has placed after the one it followed."""
+    """The newer copy, with each message that only the older has after the one it followed."""
     places = {key: place for place, key in enumerate(_keys(newer))}
     # Off the shown branch, a tool call or a thought is an alternate too.
     moved = {

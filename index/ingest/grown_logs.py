@@ -8,7 +8,7 @@ from parsers.records import Session
 
 
 def keep_earlier_id(store: Store, unit: int, session: Session) -> None:
-    """If the file held one conversation, and this one begins with all of that, they are the same."""
+    """If the file held one conversation and this one begins with all of it, they are the same."""
     if "opening" not in session.metadata:
         return
     held = select_rows(store, "key IN (SELECT session FROM holdings WHERE unit = ? LIMIT 2)", unit)

@@ -55,7 +55,9 @@ class Keeper(threading.Thread):
                 failure = (
                     str(error)
                     if is_known
-                    else f"Indexing failed ({type(error).__name__}); the server's log has the cause."
+                    else (
+                        f"Indexing failed ({type(error).__name__}); the server's log has the cause."
+                    )
                 )
                 if failure != self.failure:
                     logger.error("%s", failure, exc_info=not is_known)

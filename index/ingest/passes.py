@@ -69,7 +69,8 @@ def _revise_stored(writer: Writer) -> None:
     """Titles from other files, and new redaction rules, reach sessions that were not read again."""
     store = writer.store
     renamed = store.execute(
-        "SELECT id FROM titles CROSS JOIN sessions ON id = session_id WHERE sessions.title IS NOT titles.title"
+        "SELECT id FROM titles CROSS JOIN sessions ON id = session_id WHERE sessions.title IS "
+        "NOT titles.title"
     ).fetchall()
     unredacted = store.execute(
         "SELECT id FROM sessions WHERE redactor < ?",

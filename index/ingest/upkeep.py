@@ -32,7 +32,8 @@ def reconcile(writer: Writer, verify: bool = False) -> list[list[int]]:
     if not missing:
         return []
     newest_first = writer.store.execute(
-        "SELECT blocks.id FROM sessions JOIN blocks ON session = key ORDER BY updated_at DESC, key, first"
+        "SELECT blocks.id FROM sessions JOIN blocks ON session = key ORDER BY updated_at DESC, "
+        "key, first"
     )
     ordered = [block_id for (block_id,) in newest_first if block_id in missing]
     size = BATCH_CHARACTERS // BLOCK_CHARACTERS

@@ -91,7 +91,7 @@ def _ask(process: subprocess.Popen[bytes], request: Any) -> None:
 
 
 def work() -> None:
-    """A worker's life: its settings, then tasks, then None. Each is answered by None or an error."""
+    """A worker gets its settings, then tasks, then None. It answers each with None or an error."""
     requests: SimpleQueue[Any] = SimpleQueue()
 
     def listen() -> None:

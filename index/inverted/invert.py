@@ -49,6 +49,7 @@ def invert(blocks: list[Block], vocabulary: Vocabulary) -> SegmentArrays:
             run_sizes(starts, len(positions)),
         ),
         positions=positions.astype(np.uint8),
+        file=None,
     )
 
 

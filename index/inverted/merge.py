@@ -63,4 +63,4 @@ def merge(parts: Sequence[tuple[SegmentArrays, Array]]) -> SegmentArrays:
         joined.pop(name).take(order) for name in ("ranks", "passages", "counts", "starts")
     )
     joined["positions"] = joined["positions"].take(ranges(starts, counts))
-    return SegmentArrays(**joined, **posting_arrays(terms, ranks, passages, counts))
+    return SegmentArrays(**joined, **posting_arrays(terms, ranks, passages, counts), file=None)

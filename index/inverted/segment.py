@@ -46,10 +46,10 @@ class SegmentArrays:
     counts: Array
     # For each occurrence.
     positions: Array
-    file: "_File | None" = None
+    file: "_File | None"
 
     def read_into(self, column: str, start: int, out: Array) -> Array:
-        """Copies from the file, so that what a search reads does not stay in its process's memory."""
+        """Copies from the file: mapped pages would stay in the memory of a long-lived server."""
         assert self.file
         file, lock, offsets = self.file
         with lock:

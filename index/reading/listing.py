@@ -39,7 +39,7 @@ def list_sessions(store: Store, sight: Condition, request: ListRequest) -> Sessi
 def _rows(
     store: Store, condition: Condition, request: ListRequest
 ) -> Iterator[tuple[int, SessionRow]]:
-    """Enough for a page and one more. The cursor names a row, so new sessions do not shift pages."""
+    """Enough for a page and one more. The cursor names a row, so new sessions shift nothing."""
     groups = [condition]
     if request.file:
         edited = touching(request.file, edits_only=True)

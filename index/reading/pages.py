@@ -11,6 +11,7 @@ from index.inverted.documents import KINDS
 from index.reading.cursors import WRONG_CURSOR, read_cursor, write_cursor
 from index.requests import GetRequest
 from index.results import (
+    METADATA_BYTES,
     PAGE_BYTES,
     MessageInfo,
     SessionPage,
@@ -33,7 +34,6 @@ _ONE_LINE_KINDS = ("tool_call", "attachment")
 _ONE_LINE_CHARACTERS = 160
 _NEIGHBOUR_CHARACTERS = 1200
 _CENTRED_CHARACTERS = 4000
-_METADATA_BYTES = 3000
 _MAX_SUBAGENTS = 20
 _Natural = Annotated[int, Meta(ge=0, le=1 << 40)]
 
@@ -54,7 +54,7 @@ class Pager:
         self._kinds = sum(
             1 << bit for bit, kind in enumerate(KINDS) if kind in include or "all" in include
         )
-        self._page = SessionPage(session_info(row, _METADATA_BYTES), [], row.size - 1)
+        self._page = SessionPage(session_info(row, METADATA_BYTES), [], row.size - 1)
         if not request.cursor:
             children = sight.also("parent_id = ?", row.id).rows(store, "ORDER BY created_at, id")
             self._page.subagents = [brief_session(child) for child in children[:_MAX_SUBAGENTS]]
@@ -62,7 +62,8 @@ class Pager:
                 child.working_dir = child.parent_id = None
             if len(children) > _MAX_SUBAGENTS:
                 self._page.add_notice(
-                    f"{len(children) - _MAX_SUBAGENTS} more subagents are not listed; a search finds them."
+                    f"{len(children) - _MAX_SUBAGENTS} more subagents are not listed; "
+                    "a search finds them."
                 )
         self._room = PAGE_BYTES - json_size(self._page)
         self._shortened = False
@@ -89,14 +90,16 @@ class Pager:
             self._read_on(start, 0)
         if self._shortened:
             self._page.add_notice(
-                'A message with a length is shown in part; read it whole with start=<its index>, include=["all"].'
+                "A message with a length is shown in part; "
+                'read it whole with start=<its index>, include=["all"].'
             )
         return self._page
 
     def _check_index(self, name: str, index: int) -> None:
         if index >= self._row.size and (index or name == "around"):
             raise BadRequest(
-                f"{name}={index} is past the end: this session has {self._row.size} messages, from index 0."
+                f"{name}={index} is past the end: this session has {self._row.size} messages, "
+                "from index 0."
             )
 
     def _is_shown(self, message: Message) -> bool:
@@ -200,7 +203,7 @@ class Pager:
         info = message_info(index, message)
         # Ids and token counts would be most of a page, so they come only with `include`.
         info.metadata = (
-            bounded(info.metadata, _METADATA_BYTES) if self._kinds else _essential(info.metadata)
+            bounded(info.metadata, METADATA_BYTES) if self._kinds else _essential(info.metadata)
         )
         if offset or len(message.content) > characters:
             info.content, info.offset, info.length = (
@@ -222,5 +225,5 @@ class Pager:
 def _essential(metadata: dict[str, Any]) -> dict[str, Any]:
     bulky = ("id", "parent_id", "copy_of", "usage", "tool_use_id", "reads", "edits")
     return bounded(
-        {name: value for name, value in metadata.items() if name not in bulky}, _METADATA_BYTES
+        {name: value for name, value in metadata.items() if name not in bulky}, METADATA_BYTES
     )

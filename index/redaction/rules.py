@@ -44,7 +44,8 @@ _LETTERS = string.ascii_letters.encode()
 _WORDS = re.compile(rb"(?:[A-Za-z]?[a-z]++|[A-Z]++)(?:[_.:-]*+[A-Z]?[a-z]++|_[A-Z]++)*+[.:!?]?")
 _MADE_UP = re.compile(rb"(?i)test|fake|dummy|example|mock|sample|invalid")
 _PLACEHOLDER = re.compile(
-    rb"(?i)^(?:[$%<\[{*]|\.\.\.)(?:.*[>\]}%)*]|[A-Z_]+|s)$|\$[{(]|\{\{|^(?:your|my)[_ -]|xxxx|\*\*\*|\.\.\."
+    rb"(?i)^(?:[$%<\[{*]|\.\.\.)(?:.*[>\]}%)*]|[A-Z_]+|s)$"
+    rb"|\$[{(]|\{\{|^(?:your|my)[_ -]|xxxx|\*\*\*|\.\.\."
     rb"|^\[?redacted|placeholder|^(?:pass(?:word|wd)?|pwd|secret|token|changeme)$"
 )
 _NOT_A_LITERAL = re.compile(rb"(?:\w+://|~?\.{0,2}/[a-zA-Z._-]+\d*/[\w./-]+$|[A-Za-z]:\\)")

@@ -1,6 +1,7 @@
 """BM25 over arrays."""
 
 from math import log
+from typing import SupportsInt
 
 import numpy as np
 
@@ -8,8 +9,8 @@ from index.inverted.arrays import Array
 from index.search.weights import Bm25
 
 
-def idf(holding: int, total: int) -> float:
-    return log(1 + (total - holding + 0.5) / (holding + 0.5))
+def idf(holding: SupportsInt, total: int) -> float:
+    return log((total + 1) / (int(holding) + 0.5))
 
 
 def count_scales(lengths: Array, total: int, setting: Bm25) -> Array:

@@ -41,7 +41,7 @@ class Caller:
         )
 
     def own_project(self) -> Condition:
-        """Sessions in the caller's project, or in a worktree of it wherever its tool keeps those."""
+        """Sessions in the caller's project, or in a worktree of it, wherever that is kept."""
         project = project_of(comparable(self.working_dir or ""))
         if project in ("", comparable(str(Path.home()))):
             return Condition("FALSE")

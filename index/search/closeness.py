@@ -13,13 +13,17 @@ _CLAUSE = (1 << _CLAUSE_BITS) - 1
 _STEPS = np.arange(-REACH, REACH + 1)[:, None]
 
 
-def window_scores(view: View, passages: Array, clauses: list[tuple[Array, Array]], idfs: Array) -> Array:
+def window_scores(
+    view: View, passages: Array, clauses: list[tuple[Array, Array]], idfs: Array
+) -> Array:
     """BM25 of each passage with its neighbours. A clause is its passages and scaled counts."""
     window = view.passage_at[view.slots[passages] + _STEPS].astype(np.intp)
     counts = np.empty((len(clauses), *window.shape), np.float32)
     for row, (holding, scaled) in zip(counts, clauses, strict=True):
         places = holding.searchsorted(window)
-        np.multiply(scaled.take(places, mode="clip"), holding.take(places, mode="clip") == window, out=row)
+        np.multiply(
+            scaled.take(places, mode="clip"), holding.take(places, mode="clip") == window, out=row
+        )
     totals = (counts * weights.NEIGHBOURS[:, None]).sum(axis=1)
     scores: Array = (saturated(totals, weights.MESSAGE.k1) * idfs[:, None]).sum(axis=0)
     return scores
@@ -27,21 +31,34 @@ def window_scores(view: View, passages: Array, clauses: list[tuple[Array, Array]
 
 def pair_scores(passages: Array, occurrences: list[Array], idfs: Array, scales: Array) -> Array:
     """BM25 over pairs of query words that stand close. A pair is worth its commoner word."""
-    ordered = np.concatenate([own << _CLAUSE_BITS | number for number, own in enumerate(occurrences)])
+    ordered = np.concatenate(
+        [own << _CLAUSE_BITS | number for number, own in enumerate(occurrences)]
+    )
     ordered.sort()
     # Each occurrence with the next one, and with the one after that.
-    left, right = np.concatenate([ordered[:-1], ordered[:-2]]), np.concatenate([ordered[1:], ordered[2:]])
+    left, right = (
+        np.concatenate([ordered[:-1], ordered[:-2]]),
+        np.concatenate([ordered[1:], ordered[2:]]),
+    )
     distances = (right >> _CLAUSE_BITS) - (left >> _CLAUSE_BITS)
     close = ((distances <= weights.PAIR_DISTANCE) & (distances > 0)).nonzero()[0]
     left, right = left[close], right[close]
     first, second, own = left & _CLAUSE, right & _CLAUSE, (left >> _CLAUSE_BITS) // PASSAGE
     ranks = passages.searchsorted(own)
-    is_pair = (first != second) & (own == (right >> _CLAUSE_BITS) // PASSAGE) & (passages.take(ranks, mode="clip") == own)
-    pairs = (ranks << _CLAUSE_BITS | np.minimum(first, second)) << _CLAUSE_BITS | np.maximum(first, second)
+    is_pair = (
+        (first != second)
+        & (own == (right >> _CLAUSE_BITS) // PASSAGE)
+        & (passages.take(ranks, mode="clip") == own)
+    )
+    pairs = (ranks << _CLAUSE_BITS | np.minimum(first, second)) << _CLAUSE_BITS | np.maximum(
+        first, second
+    )
     pairs = np.concatenate([pairs[is_pair], pairs[is_pair & (second == first + 1)]])
     pairs.sort()
     starts = run_starts(pairs)
     counts, pairs = run_sizes(starts, len(pairs)), pairs[starts]
     ranks = pairs >> 2 * _CLAUSE_BITS
     worth = np.minimum(idfs[pairs & _CLAUSE], idfs[pairs >> _CLAUSE_BITS & _CLAUSE])
-    return np.bincount(ranks, worth * saturated(counts * scales[ranks], weights.PAIR_K1), len(passages))
+    return np.bincount(
+        ranks, worth * saturated(counts * scales[ranks], weights.PAIR_K1), len(passages)
+    )

@@ -53,13 +53,17 @@ class Corpus:
         self.visible &= category_mask("context" if of_context else None, None)[self.categories]
         self.size = int(np.count_nonzero(self.visible))
 
-        shrunk = (np.float32(weights.REPLY_WORDS) / lengths.clip(1).astype(np.float32)).clip(weights.REPLY_FLOOR, 1)
+        shrunk = (np.float32(weights.REPLY_WORDS) / lengths.clip(1).astype(np.float32)).clip(
+            weights.REPLY_FLOOR, 1
+        )
         shrunk[~weights.IS_REPLY[categories]] = 1
         shrunk = shrunk[view.messages] * self.visible
         self.weights = shrunk * weights.CATEGORY_WEIGHTS[self.categories]
         own_lengths = passage_lengths(lengths).astype(np.float32)
         self.scales = count_scales((own_lengths * shrunk).round(), self.size, weights.MESSAGE)
-        session_lengths = np.bincount(view.sessions, np.ceil(own_lengths * self.weights), len(view.session_keys))
+        session_lengths = np.bincount(
+            view.sessions, np.ceil(own_lengths * self.weights), len(view.session_keys)
+        )
         self.session_count = int(np.count_nonzero(session_lengths))
         self.session_scales = count_scales(session_lengths, self.session_count, weights.SESSION)
 
@@ -76,7 +80,9 @@ class Corpus:
     def update_times(self, store: Store) -> Array:
         if self._update_times is None:
             times = dict(store.execute("SELECT key, updated_at FROM sessions").fetchall())
-            self._update_times = np.array([times.get(key, 0) for key in self.view.session_keys.tolist()])
+            self._update_times = np.array(
+                [times.get(key, 0) for key in self.view.session_keys.tolist()]
+            )
         return self._update_times
 
     @cached_property
@@ -87,7 +93,9 @@ class Corpus:
     @cached_property
     def last_times(self) -> Array:
         view = self.view
-        return view.by_session(np.maximum, np.arange(len(view.live)), view.times[view.messages] * view.live)
+        return view.by_session(
+            np.maximum, np.arange(len(view.live)), view.times[view.messages] * view.live
+        )
 
 
 class Corpora:

@@ -42,10 +42,12 @@ _MONTHS = (
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b\.?"
 _ORDINAL = r"(?:st|nd|rd|th)?\b"
 _SPELLED = re.compile(
-    rf"\b(?:(?P<before>\d\d?){_ORDINAL} (?:of )?)?{_MONTH}(?: (?P<after>\d\d?){_ORDINAL})?(?:,? ?(?P<year>(?:19|20)\d\d)\b)?"
+    rf"\b(?:(?P<before>\d\d?){_ORDINAL} (?:of )?)?{_MONTH}"
+    rf"(?: (?P<after>\d\d?){_ORDINAL})?(?:,? ?(?P<year>(?:19|20)\d\d)\b)?"
 )
 _NAMED = re.compile(
-    r"\b(?:\d{4}-\d\d-\d\d|yesterday|today|(?:last|this) (?:week|month|year)|last \w+day|\d+ days? ago)\b"
+    r"\b(?:\d{4}-\d\d-\d\d|yesterday|today|(?:last|this) (?:week|month|year)"
+    r"|last \w+day|\d+ days? ago)\b"
 )
 
 
@@ -77,7 +79,8 @@ def filter_span(text: str, name: str) -> Span:
         pass
     cause = "could be day first or month first" if is_ambiguous_date(text) else "is not a date"
     raise BadRequest(
-        f"{name}: {text[:60]!r} {cause}. Use 2026-03-01, an ISO timestamp, 7d, yesterday or last month."
+        f"{name}: {text[:60]!r} {cause}. Use 2026-03-01, an ISO timestamp, 7d, "
+        "yesterday or last month."
     )
 
 

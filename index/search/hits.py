@@ -84,9 +84,7 @@ def hits_within_budget(
             hits.append(
                 Hit(brief_session(row), [], [rows[copy].id for copy in copies if copy in rows])
             )
-            placed.append(
-                _placed(store, row, indexes, marks)
-            )
+            placed.append(_placed(store, row, indexes, marks))
             covered.append(rank + 1)
     characters = _WIDEST if len(hits) <= 5 else _USUAL
     while True:

@@ -9,7 +9,15 @@ from index.inverted.arrays import Array, distinct
 from index.inverted.codec import query
 from index.inverted.segment import PASSAGE
 from index.inverted.words import MAX_PARTS
-from index.search.postings import NOTHING, Postings, TermRange, WordPostings, passages_holding, term_ranges, united
+from index.search.postings import (
+    NOTHING,
+    Postings,
+    TermRange,
+    WordPostings,
+    passages_holding,
+    term_ranges,
+    united,
+)
 from index.search.view import View
 
 Query = Any
@@ -27,7 +35,11 @@ class Matcher:
     def look_up(self, terms: Iterable[bytes]) -> None:
         """Finds many terms for the price of one."""
         if new := [term for term in dict.fromkeys(terms) if term not in self._words]:
-            bounds = [pair for term in new for pair in ((term, term + b"\1"), (term + b"\1", term + _PAST_JOINED))]
+            bounds = [
+                pair
+                for term in new
+                for pair in ((term, term + b"\1"), (term + b"\1", term + _PAST_JOINED))
+            ]
             found = term_ranges(self._view, bounds)
             self._words.update(zip(new, map(WordPostings, found[::2], found[1::2]), strict=True))
 

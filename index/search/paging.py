@@ -14,6 +14,7 @@ from index.requests import SearchRequest
 _MAX_PAGE = 100
 # Items further back are skipped by their number, which keeps the cursor short.
 _REMEMBERED = 100
+_Count = Annotated[int, Meta(ge=0)]
 _NAME = np.dtype("<u4")
 
 
@@ -24,8 +25,7 @@ class Paging:
         self._mark &= 0xFFFF
         self._skipped, self._seen = 0, b""
         if request.cursor:
-            shape = tuple[int, Annotated[int, Meta(ge=0)], bytes]
-            mark, self._skipped, self._seen = read_cursor(request.cursor, shape)
+            mark, self._skipped, self._seen = read_cursor(request.cursor, tuple[int, _Count, bytes])
             if mark != self._mark or len(self._seen) % _NAME.itemsize:
                 raise BadRequest(WRONG_CURSOR)
 

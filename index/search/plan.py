@@ -177,7 +177,7 @@ class _Planner:
                 for word in run:
                     self._add_word(word)
                 continue
-            # Without spaces, each pair of characters may be a word. A pair that occurs nowhere is none.
+            # Without spaces, each pair of characters that occurs somewhere may be a word.
             pairs = [_spelled([*pair]) for pair in pairwise(run)]
             if not all(occurring := [self._add(pair) for pair in pairs]):
                 self.plan.missing += ["".join(_parts(run))] * (not any(occurring))

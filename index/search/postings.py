@@ -63,7 +63,9 @@ class TermRange:
             for segment, first_passage, _, _, start, end in self.pieces:
                 own = slice(filled, filled := filled + end - start)
                 segment.read_into("counts", start, counts[own])
-                local = segment.read_into("passages", start, np.empty(end - start, segment.passages.dtype))
+                local = segment.read_into(
+                    "passages", start, np.empty(end - start, segment.passages.dtype)
+                )
                 np.add(local, np.intp(first_passage), out=passages[own])
             self._postings = Postings(passages, counts)
         return self._postings
@@ -80,7 +82,9 @@ class TermRange:
         positions = self._read_positions()
         if chosen is not None:
             # Summing the stretches between the chosen postings beats a running sum of them all.
-            starts = np.add.reduceat(counts, chosen, dtype=np.uint32)[::-1].cumsum(dtype=np.intp)[::-1]
+            starts = np.add.reduceat(counts, chosen, dtype=np.uint32)[::-1].cumsum(dtype=np.intp)[
+                ::-1
+            ]
             passages, counts = passages[chosen], counts[chosen].astype(np.intp)
             positions = positions[ranges(len(positions) - starts, counts)]
         addresses: Array = (passages * PASSAGE).repeat(counts)
@@ -96,7 +100,9 @@ class TermRange:
             self._positions = np.empty(sum([end - start for _, start, end in spans]), np.uint8)
             filled = 0
             for segment, start, end in spans:
-                segment.read_into("positions", start, self._positions[filled : (filled := filled + end - start)])
+                segment.read_into(
+                    "positions", start, self._positions[filled : (filled := filled + end - start)]
+                )
         return self._positions
 
     def widths(self) -> Array:
@@ -117,7 +123,9 @@ def term_ranges(view: View, bounds: list[tuple[bytes, bytes]]) -> list[TermRange
     for segment, first_passage in zip(view.segments, view.segment_starts, strict=False):
         numbers = segment.terms.searchsorted(keys)
         terms, starts = numbers.tolist(), segment.posting_starts[numbers].tolist()
-        for term_range, first, end, start, stop in zip(found, terms[::2], terms[1::2], starts[::2], starts[1::2], strict=True):
+        for term_range, first, end, start, stop in zip(
+            found, terms[::2], terms[1::2], starts[::2], starts[1::2], strict=True
+        ):
             if first < end:
                 term_range.pieces.append(_Piece(segment, first_passage, first, end, start, stop))
                 term_range.size += stop - start
@@ -155,7 +163,9 @@ class WordPostings:
         if not len(chosen):
             return starts, starts + 1
         joined = self._joined.addresses(chosen)
-        ends = np.concatenate([starts + 1, joined + self._joined.widths()[chosen].repeat(counts[chosen])])
+        ends = np.concatenate(
+            [starts + 1, joined + self._joined.widths()[chosen].repeat(counts[chosen])]
+        )
         starts = np.concatenate([starts, joined])
         order = starts.argsort(kind="stable")
         return starts[order], ends[order]

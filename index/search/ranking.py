@@ -89,9 +89,13 @@ class Scores:
         nodes = [clause.node for clause in self._plan.clauses]
         words = [number for number, node in enumerate(nodes) if isinstance(node, query.Term)]
         if len(words) > 1:
-            occurrences = [self._matcher.word(nodes[number].text).spans(passages)[0] for number in words]
+            occurrences = [
+                self._matcher.word(nodes[number].text).spans(passages)[0] for number in words
+            ]
             scales = self._corpus.scales[passages] * self._corpus.weights[passages]
-            refined = refined + weights.PAIRS * pair_scores(passages, occurrences, self.idfs[words], scales)
+            refined = refined + weights.PAIRS * pair_scores(
+                passages, occurrences, self.idfs[words], scales
+            )
         # Without its neighbours, a passage's window is itself.
         scores[chosen] = refined / 2
 
@@ -127,9 +131,13 @@ class Scores:
     def best_identities(self, sessions: Array) -> Array:
         """Forks share a title too, which has no id: the message after it stands in for it."""
         is_title = self._view.indexes[self.best_messages[sessions]] == TITLE_INDEX
-        identities: Array = self._view.identities[self._messages_in(self._best[sessions] - is_title)]
+        identities: Array = self._view.identities[
+            self._messages_in(self._best[sessions] - is_title)
+        ]
         return identities
 
     def _messages_in(self, ranked: Array) -> Array:
-        messages: Array = self._view.messages[self._view.passage_at[_LAST_SLOT - (ranked & _LAST_SLOT)]]
+        messages: Array = self._view.messages[
+            self._view.passage_at[_LAST_SLOT - (ranked & _LAST_SLOT)]
+        ]
         return messages

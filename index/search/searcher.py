@@ -47,7 +47,9 @@ class Search:
                     result = self._page_of_matches(scores, int(eligible.argmax()))
                 else:
                     result = self._page_of_sessions(scores, self._ordered(eligible, session_scores))
-        result.add_notice(notices.explain(request, plan, result.results, result.total, some_have_all))
+        result.add_notice(
+            notices.explain(request, plan, result.results, result.total, some_have_all)
+        )
         return result
 
     def _sessions_where(self, condition: Condition) -> Array:
@@ -116,7 +118,9 @@ class Search:
         page = order[places]
         best = view.indexes[scores.best_messages[page]].tolist()
         found = []
-        for rank, (session, key) in enumerate(zip(page.tolist(), view.session_keys[page].tolist(), strict=True)):
+        for rank, (session, key) in enumerate(
+            zip(page.tolist(), view.session_keys[page].tolist(), strict=True)
+        ):
             count = 2 if rank == 0 or len(page) <= _FEW_SESSIONS else 1
             indexes = [best[rank]]
             if count > 1 or best[rank] == TITLE_INDEX:
@@ -124,7 +128,9 @@ class Search:
             own_copies = copies[copied == identities[places[rank]]].tolist() if len(copies) else []
             found.append(Found(key, indexes, own_copies[:_MAX_ALSO_IN]))
         marks = marks_of(self._plan, scores)
-        hits, shown = hits_within_budget(self._store, self._sight, found, marks, self._literal(scores))
+        hits, shown = hits_within_budget(
+            self._store, self._sight, found, marks, self._literal(scores)
+        )
         return SearchResults(hits, len(order), self._paging.next_cursor(shown), marks)
 
     def _literal(self, scores: Scores) -> str:

@@ -113,7 +113,7 @@ def _company(lowered: str, span: Span, needles: list[str], reach: int) -> float:
 
 
 def _loose_place(lowered: str, marks: list[str]) -> Span:
-    """For spellings that folding one character at a time misses: `get_user`, "straße", "é" in two."""
+    """For spellings that folding a character at a time misses: `get_user`, "straße"."""
     for mark in marks:
         letters = "".join(needle for needle, _ in _needles(mark))[:60]
         pattern = "[_\u0300]*".join(map(re.escape, letters))

@@ -24,7 +24,9 @@ class View:
         self.identities = self.column("identities", np.uint64)
         firsts, sizes = self.column("block_firsts", np.int64), self.column("block_sizes", np.int64)
         self.indexes = ranges(firsts, sizes).astype(np.int32)
-        self.session_keys, sessions = np.unique(self.column("block_sessions", np.int64), return_inverse=True)
+        self.session_keys, sessions = np.unique(
+            self.column("block_sessions", np.int64), return_inverse=True
+        )
 
         counts = passage_counts(self.column("lengths", np.int64))
         self.messages = np.arange(len(counts), dtype=np.int32).repeat(counts)
@@ -46,7 +48,9 @@ class View:
         first_slots = np.empty(len(order), np.int64)
         first_slots[order] = offsets((sizes * live)[order])[:-1] + REACH * (sessions[order] + 1)
         self.slots = ranges(first_slots, sizes).astype(np.int32)
-        self.passage_at = np.full(len(self.slots) + REACH * (len(self.session_keys) + 1) + 1, -1, np.int32)
+        self.passage_at = np.full(
+            len(self.slots) + REACH * (len(self.session_keys) + 1) + 1, -1, np.int32
+        )
         self.passage_at[self.slots[self.live]] = self.live.nonzero()[0]
 
     def column(self, name: str, dtype: type) -> Array:

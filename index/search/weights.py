@@ -1,4 +1,4 @@
-"""The one set of numbers that ranks every kind of history. docs/search.md says how they were set."""
+"""The one set of numbers that ranks every kind of history. docs/search.md explains them."""
 
 from typing import NamedTuple
 

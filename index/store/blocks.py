@@ -1,5 +1,6 @@
 """Messages in compressed blocks: small enough to unpack for one snippet, large enough to shrink."""
 
+import json
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -43,10 +44,20 @@ def pack(session: int, first: int, messages: list[Message]) -> Iterator[tuple[Bl
 
 
 def _block(session: int, first: int, messages: list[Message]) -> tuple[Block, bytes]:
-    data = _encode(messages)
+    try:
+        data = _encode(messages)
+    except OverflowError:
+        for message in messages:
+            message.metadata = json.loads(json.dumps(message.metadata), parse_int=_storable_number)
+        data = _encode(messages)
     return Block(
         key_of(b"%d %d %d" % (session, first, key_of(data))), session, first, messages
     ), data
+
+
+def _storable_number(digits: str) -> int | str:
+    """JSON's integers have no limit, and MessagePack's have 64 bits."""
+    return int(digits) if len(digits) < 19 else digits
 
 
 def compress(data: bytes) -> bytes:

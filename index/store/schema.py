@@ -1,4 +1,4 @@
-"""The store's format. Its version is the number of migrations applied; a released one never changes."""
+"""The store's format. Its version counts the migrations applied; a released one never changes."""
 
 MIGRATIONS = (
     """

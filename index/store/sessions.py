@@ -54,7 +54,8 @@ class Revision(msgspec.Struct):
 
 COLUMNS = ", ".join(SessionRow.__struct_fields__)
 _UPSERT = (
-    f"INSERT INTO sessions ({COLUMNS}) VALUES ({', '.join('?' * len(SessionRow.__struct_fields__))})"
+    f"INSERT INTO sessions ({COLUMNS}) VALUES "
+    f"({', '.join('?' * len(SessionRow.__struct_fields__))})"
     " ON CONFLICT (key) DO UPDATE SET "
     + ", ".join(f"{name} = excluded.{name}" for name in SessionRow.__struct_fields__[2:])
 )

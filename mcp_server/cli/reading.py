@@ -1,4 +1,4 @@
-"""The commands `search`, `list` and `show`: the three reading tools, with options for parameters."""
+"""The commands `search`, `list` and `show`: the three reading tools."""
 
 import re
 import sys

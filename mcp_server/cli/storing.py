@@ -50,7 +50,8 @@ def index(
         )
     terminal.print_footer(notice)
     typer.echo(
-        f"{sessions:,.0f} sessions and {messages:,.0f} messages are up to date ({time.perf_counter() - started:.1f} s)."
+        f"{sessions:,.0f} sessions and {messages:,.0f} messages are up to date "
+        f"({time.perf_counter() - started:.1f} s)."
     )
 
 
@@ -102,7 +103,8 @@ def import_files(
     else:
         _print_problems(report.problems)
         typer.echo(
-            f"{report.new} new, {report.updated} updated, {report.unchanged} unchanged, {report.skipped} skipped."
+            f"{report.new} new, {report.updated} updated, {report.unchanged} unchanged, "
+            f"{report.skipped} skipped."
         )
     if report.failed_paths:
         raise typer.Exit(1)

@@ -61,7 +61,8 @@ def _title(session: SessionInfo | BriefSession, source: str) -> str:
         session.parent_id and f"subagent of {session.parent_id}",
         "archived" * session.archived,
     )
-    return f"{styled(shown_name(session), bold=True)}\n  {styled(session.id, fg='cyan')}  {styled(' · '.join(filter(None, facts)), dim=True)}"
+    about = styled(" · ".join(filter(None, facts)), dim=True)
+    return f"{styled(shown_name(session), bold=True)}\n  {styled(session.id, fg='cyan')}  {about}"
 
 
 def print_hits(result: SearchResults) -> None:
@@ -79,7 +80,8 @@ def print_hits(result: SearchResults) -> None:
     if result.results:
         typer.echo(
             styled(
-                f"{len(result.results)} of {result.total} matching sessions. Read one with: show ID --around INDEX",
+                f"{len(result.results)} of {result.total} matching sessions. Read one with: "
+                "show ID --around INDEX",
                 dim=True,
             ),
             err=True,

@@ -21,7 +21,10 @@ def serve_http(history: History, read_only: bool, port: int) -> None:
         if scope["type"] == "http" and not loopback.is_token(
             loopback.bearer_token(Headers(scope=scope)), token
         ):
-            text = "Send `Authorization: Bearer <token>`. The token is in the data folder's `token` file."
+            text = (
+                "Send `Authorization: Bearer <token>`. "
+                "The token is in the data folder's `token` file."
+            )
             answer = PlainTextResponse(text, 401, {"WWW-Authenticate": "Bearer"})
         await answer(scope, receive, send)
 

@@ -74,7 +74,8 @@ class Resources:
                 types.Resource(
                     uri=session_uri(session.id),
                     name=shown_name(session),
-                    description=f"{source_label(session.source, session.metadata)}, {session.updated_at[:10]}",
+                    description=f"{source_label(session.source, session.metadata)}, "
+                    f"{session.updated_at[:10]}",
                     mime_type=_MARKDOWN,
                 )
                 for session in page.sessions

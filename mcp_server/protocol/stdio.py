@@ -55,8 +55,10 @@ def serve_stdio(history: History, read_only: bool) -> None:
 
     async def serve() -> None:
         asyncio.get_running_loop().call_later(_IDLE_START_SECONDS, history.keep_fresh)
-        async with stdio_server(cast(Any, _lines()), cast(Any, _Output(history.keep_fresh))) as streams:
-            await server.run(*streams, server.create_initialization_options())
+        async with stdio_server(
+            cast(Any, _lines()), cast(Any, _Output(history.keep_fresh))
+        ) as streams:
+            await server.run(streams[0], streams[1], server.create_initialization_options())
 
     # What is loaded by now lives as long as the server, and the collector need not walk it.
     gc.freeze()

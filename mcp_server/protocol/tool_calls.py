@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 class ToolCalls:
     def __init__(self, history: History, read_only: bool, is_clients_child: bool) -> None:
-        """Only a server that its client started can learn about that client from its environment."""
+        """Only a server that its client started can learn about it from the environment."""
         self._history = history
         self._tools = {tool.name: tool for tool in TOOLS if not (read_only and tool.writes)}
         environment = os.environ if is_clients_child else {}
@@ -74,7 +74,8 @@ class ToolCalls:
         except Exception as error:
             logger.exception("%s failed", params.name)
             return _failure(
-                f"{params.name} failed unexpectedly ({type(error).__name__}). The server's log has the cause."
+                f"{params.name} failed unexpectedly ({type(error).__name__}). "
+                "The server's log has the cause."
             )
         return types.CallToolResult(
             content=[types.TextContent(text=model_text(result))],

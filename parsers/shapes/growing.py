@@ -47,7 +47,16 @@ class GrowingTranscript(Generic[Record, State]):
             lines: JsonLines[Record] = JsonLines(file, str(unit.path), cls.record_type, place)
             piece_end = place.offset + PIECE_BYTES
             for record in lines:
-                reader.take(record)
+                try:
+                    reader.take(record)
+                except (
+                    AttributeError,
+                    LookupError,
+                    RecursionError,
+                    TypeError,
+                    ValueError,
+                ) as error:
+                    lines.skip_last(f"not the expected record ({type(error).__name__})")
                 if lines.offset >= piece_end:
                     yield from reader.drain()
                     piece_end = lines.offset + PIECE_BYTES

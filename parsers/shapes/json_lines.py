@@ -85,11 +85,15 @@ class JsonLines(Generic[Record]):
         self.line += line.endswith(b"\n")
         return records
 
-    def _skip(self, reason: str) -> None:
+    def skip_last(self, reason: str) -> None:
+        """Reports the record that was just yielded."""
+        self._skip(reason, self.line)
+
+    def _skip(self, reason: str, line: int = 0) -> None:
         self._skipped += 1
         if self._skipped <= _MAX_PROBLEMS:
             self.problems.append(
-                Problem(f"{self._where}:{self.line + 1}", f"line skipped: {reason}")
+                Problem(f"{self._where}:{line or self.line + 1}", f"line skipped: {reason}")
             )
         else:
             more = self._skipped - _MAX_PROBLEMS

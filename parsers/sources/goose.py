@@ -71,6 +71,9 @@ def _fingerprints(path: Path) -> dict[str, str]:
 def _read_database(unit: Unit) -> Iterator[Parsed]:
     with read_only(unit.path) as database:
         header = database.execute("SELECT * FROM sessions WHERE id = ?", (unit.key,)).fetchone()
+        if header and (parent := header.get("parent_session_id")):
+            started = "SELECT created_at AS parent_created_at FROM sessions WHERE id = ?"
+            header |= database.execute(started, (parent,)).fetchone() or {}
         rows = database.execute(
             "SELECT * FROM messages WHERE session_id = ?", (unit.key,)
         ).fetchall()
@@ -136,19 +139,19 @@ def _session(header: dict[str, Any], turns: list[Any], unit: Unit) -> Iterator[P
         return
     own_id, created_at = str(header["id"]), parse_time(header.get("created_at"))
     totals = as_dict(header.get("accumulated_usage"))
+    parent_id = as_text(header.get("parent_session_id"))
     is_subagent = header.get("session_type") == "sub_agent"
-    # Only counter ids are given out twice; the older ones hold the time of day.
-    is_counter = len(own_id.partition("_")[2]) < 6
     yield Session(
         source="goose",
         id=own_id,
         external_id=own_id,
-        incarnation=f"{created_at:.0f}" if created_at and is_counter else "",
+        incarnation=_incarnation(own_id, created_at),
+        parent_incarnation=_incarnation(parent_id, parse_time(header.get("parent_created_at"))),
         title=as_text(header.get("name") or header.get("description")) or None,
         working_dir=as_text(header.get("working_dir")) or None,
         created_at=created_at,
         updated_at=parse_time(header.get("updated_at")),
-        parent_id=as_text(header.get("parent_session_id")) if is_subagent else None,
+        parent_id=parent_id if is_subagent else None,
         resume=resume_command("goose", "session", "--resume", "--session-id", own_id),
         messages=messages,
         metadata={
@@ -166,6 +169,12 @@ def _session(header: dict[str, Any], turns: list[Any], unit: Unit) -> Iterator[P
 def _block_types(turns: list[Any]) -> set[str]:
     blocks = (as_dict(turn).get("content", [turn]) for turn in turns)
     return {str(as_dict(block).get("type")) for each in blocks for block in as_list(each)}
+
+
+def _incarnation(session_id: str, created_at: float | None) -> str:
+    """Only counter ids are given out twice; the older ones hold the time of day."""
+    is_counter = len(session_id.partition("_")[2]) < 6
+    return f"{created_at:.0f}" if created_at and is_counter else ""
 
 
 def _messages(turn: dict[str, Any]) -> Iterator[Message]:

@@ -11,6 +11,8 @@ import pytest
 from index.data_folder import DataFolder
 from index.errors import StoreUnusable
 from index.service import History
+from index.store.units import UnitRow
+from parsers.records import Message, Session
 from tests.support.goose_store import GooseStore
 from tests.support.product import Tools, data_folder, run, run_json
 from tests.support.transcripts import Transcript
@@ -241,3 +243,35 @@ def test_a_full_disk_loses_nothing(home):
         kept.id,
         large.id,
     }
+
+
+def test_a_subagent_follows_its_parent_to_a_suffixed_id(tools, goose):
+    parent = goose.session("20260302_1", "old")
+    tools.history.catch_up()
+    goose.delete(parent)
+    goose.session(parent, "new", start="2026-03-02 18:00:00")
+    child = goose.session("20260302_2", "walrus", start="2026-03-02 18:01:00")
+    goose.database.execute(
+        "UPDATE sessions SET session_type = 'sub_agent', parent_session_id = ? WHERE id = ?",
+        (parent, child),
+    )
+    assert tools.texts(tools.get(child)["session"]["parent_id"]) == ["new"]
+
+
+def test_a_session_that_cannot_be_stored_costs_no_other(tools):
+    def session(name, **metadata):
+        return Session(
+            source="jsonl",
+            external_id=name,
+            messages=[Message("assistant", "tool_call", "walrus", None, metadata)],
+        )
+
+    unit, writer = UnitRow("import", "log", fingerprint="read"), tools.history.workspace.writer()
+    writer.take(
+        unit, [session("huge", count=10**30), session("odd", tool_name=7), session("plain")]
+    )
+    writer.flush()
+    assert set(tools.found("walrus")) == {"jsonl_huge", "jsonl_plain"}
+    assert [problem.reason for problem in unit.problems] == [
+        "session jsonl_odd cannot be stored (AttributeError)"
+    ]

@@ -33,7 +33,8 @@ def test_a_long_session_does_not_win_by_its_length(home, tools):
     long = Transcript(home)
     for step in range(150):
         long.user(
-            f"step {step}: now look at the {('cart', 'tax', 'round button')[step % 3]} page and its styles"
+            f"step {step}: "
+            f"now look at the {('cart', 'tax', 'round button')[step % 3]} page and its styles"
         )
     assert tools.found("cart round tax")[0] == short.id
 

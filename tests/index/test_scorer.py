@@ -15,7 +15,7 @@ from index.inverted.codec import FIELD, query
 from index.inverted.documents import Block
 from index.inverted.invert import invert
 from index.inverted.merge import merge
-from index.inverted.segment import PASSAGE, passage_counts
+from index.inverted.segment import PASSAGE, passage_counts, passage_lengths
 from index.inverted.vocabulary import Vocabulary
 from index.inverted.words import positioned_terms, term, width_of
 from index.search.bm25 import count_scales, idf, saturated
@@ -29,7 +29,10 @@ PLAIN = Bm25(k1=1.2, b=0.75)
 
 
 def build(folder, seed):
-    """Several segments with deletions, some of them merged. Returns the view and each text."""
+    """Several segments with deletions, some of them merged.
+
+    Returns the view, and for each live passage its words and those up to its message's end.
+    """
     rng = random.Random(seed)
     catalog, vocabulary = Catalog(DataFolder(folder)), Vocabulary()
     texts, segments = {}, []
@@ -55,18 +58,25 @@ def build(folder, seed):
             segments = commit(merge([(part.arrays, part.live_blocks) for part in parts]))
     catalog.commit(segments)
     view = View(*catalog.read())
-    places = list(
-        zip(view.session_keys[view.sessions].tolist(), view.indexes.tolist(), strict=True)
-    )
-    return view, {doc: texts[places[doc]] for doc in view.live.nonzero()[0].tolist()}
+    keys, indexes = view.session_keys[view.sessions], view.indexes[view.messages]
+    first_passages = view.messages.searchsorted(view.messages)
+    passages = {}
+    for doc in view.live.nonzero()[0].tolist():
+        start = (doc - first_passages[doc]) * PASSAGE
+        text = texts[keys[doc], indexes[doc]]
+        passages[doc] = text[start : start + PASSAGE], text[start:]
+    return view, passages
 
 
 def array_scores(view, words):
     matcher, total = Matcher(view, view.live), int(view.live.sum())
-    scales = count_scales(view.column("lengths", np.int64) * view.live, total, PLAIN)
+    scales = count_scales(
+        passage_lengths(view.column("lengths", np.int64)) * view.live, total, PLAIN
+    )
     scores = {}
     for word in words:
         docs, counts = matcher.matches(query.Term(FIELD, term(word)))
+        docs, counts = docs[view.live[docs]], counts[view.live[docs]]
         own = saturated(counts * scales[docs], PLAIN.k1) * idf(len(docs), total) * (PLAIN.k1 + 1)
         for doc, score in zip(docs.tolist(), own.tolist(), strict=True):
             scores.setdefault(doc, []).append(score)
@@ -77,7 +87,8 @@ def array_scores(view, words):
 def test_scores_agree_with_brute_force_and_with_whoosh(tmp_path, seed):
     from whoosh import index, scoring
 
-    view, texts = build(tmp_path, seed)
+    view, passages = build(tmp_path, seed)
+    texts = {doc: own for doc, (own, _) in passages.items()}
     average = sum(map(len, texts.values())) / len(texts)
 
     class LiveBm25(scoring.BM25F):
@@ -129,22 +140,33 @@ def test_scores_agree_with_brute_force_and_with_whoosh(tmp_path, seed):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_a_phrase_matches_exactly_the_messages_that_hold_its_words_in_order(tmp_path, seed):
-    view, texts = build(tmp_path, seed)
+    view, passages = build(tmp_path, seed)
     rng = random.Random(seed)
     for _ in range(25):
-        words = rng.choices(WORDS, k=rng.randint(2, 5))
-        docs, counts = Matcher(view, view.live).matches(query.Phrase(FIELD, list(map(term, words))))
+        words = rng.choices(WORDS, range(9, 0, -1), k=rng.randint(2, 5))
+        found = Matcher(view, view.live).matches(query.Phrase(FIELD, list(map(term, words))))
         expected = {
             doc: count
-            for doc, text in texts.items()
-            if (count := sum(text[at : at + len(words)] == words for at in range(len(text))))
+            for doc, (own, rest) in passages.items()
+            if (count := sum(rest[at : at + len(words)] == words for at in range(len(own))))
         }
-        assert dict(zip(docs.tolist(), counts.tolist(), strict=True)) == expected
+        assert {doc: count for doc, count in zip(*found, strict=True) if view.live[doc]} == expected
 
 
 FRAGMENTS = st.sampled_from(
-    ["get", "User", "_", "-", "--", ".", " ", "\n", "/", "1", "2.0", "C", "++", "#", "é", "e\u0301"]
-    + ["→", "’", "日本", "한", "\0", "x" * 15, "y" * 16, "z" * 30, "İ", "ß", "🦆", "。"]
+    [
+        *"_-. \n/1C#é→’한\0İß🦆。",
+        "get",
+        "User",
+        "--",
+        "2.0",
+        "++",
+        "e\u0301",
+        "日本",
+        "x" * 15,
+        "y" * 16,
+        "z" * 30,
+    ]
 )
 
 

@@ -1,0 +1,1 @@
+"""Measures speed, memory and endurance. docs/performance.md has the method and the figures."""
