@@ -113,6 +113,8 @@ def work() -> None:
     try:
         with explained(data):
             writer = Writer(data, open_store(data), settings)
+            # What a power cut takes back is still in its source, and is read again.
+            writer.store.execute("PRAGMA synchronous = NORMAL")
             answer()
             while (task := requests.get()) is not None:
                 task.run(writer)

@@ -15,11 +15,11 @@ def offsets(sizes: Array) -> Array:
     return result
 
 
-def ranges(starts: Array, sizes: Array) -> Array:
+def ranges(starts: Array, sizes: Array, dtype: type = np.int64) -> Array:
     """`range(start, start + size)` for each pair, joined."""
     bounds = offsets(sizes)
-    result: Array = (starts - bounds[:-1]).repeat(sizes)
-    result += np.arange(bounds[-1])
+    result: Array = (starts - bounds[:-1]).astype(dtype, copy=False).repeat(sizes)
+    result += np.arange(bounds[-1], dtype=dtype)
     return result
 
 

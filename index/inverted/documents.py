@@ -19,7 +19,7 @@ TITLE_INDEX = -1
 # Marks a message that is stored and never searched.
 UNSEARCHED = "unsearched"
 # As agents' tools number the lines of a file that they read.
-LINE_NUMBER = r" *\d{1,6}(?:→|\t)"
+LINE_NUMBER = r" *+[0-9]{1,6}+(?:→|\t)"
 _FIRST_LINE_NUMBER = re.compile(rf"(?:.{{0,300}}\n)?(?={LINE_NUMBER}.*\n{LINE_NUMBER})".encode())
 _LINE_NUMBER = re.compile(rf"\n{LINE_NUMBER}".encode())
 

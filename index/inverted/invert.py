@@ -27,7 +27,7 @@ def invert(blocks: list[Block], vocabulary: Vocabulary) -> SegmentArrays:
     # What is left of a key is the same for all of a term's occurrences in one passage.
     keys -= positions
     starts = run_starts(keys)
-    keys = keys.take(starts)
+    keys = keys[starts]
 
     firsts = np.array([block.first for block in blocks], np.int32)
     sizes = np.array([len(block.messages) for block in blocks], np.int32)
@@ -113,14 +113,14 @@ class _Expander:
         while chunks:
             numbers, per_text = chunks.pop(0)
             numbers = numbers.astype(np.intp)
-            positions = offsets(self._widths.take(numbers))
+            positions = offsets(self._widths[numbers])
             doc_starts = positions.take(offsets(per_text))
             lengths.append(np.diff(doc_starts))
             passages = offsets(passage_counts(lengths[-1])) + first_passage
             first_passage = int(passages[-1])
             addresses = positions[:-1] + (passages * PASSAGE - doc_starts)[:-1].repeat(per_text)
-            leading = self._leading.take(numbers) + addresses
-            sizes = self._sizes.take(numbers)
+            leading = self._leading[numbers] + addresses
+            sizes = self._sizes[numbers]
             compound = (sizes > 1).nonzero()[0]
             more = sizes.take(compound) - 1
             entries = ranges(self._first_entries.take(numbers.take(compound)) + 1, more)

@@ -2,6 +2,7 @@
 
 import mmap
 import os
+import sys
 import threading
 import weakref
 from dataclasses import dataclass, fields
@@ -52,10 +53,15 @@ class SegmentArrays:
         """Copies from the file: mapped pages would stay in the memory of a long-lived server."""
         assert self.file
         file, lock, offsets = self.file
-        with lock:
-            file.seek(offsets[column] + start * out.itemsize)
-            if file.readinto(out.data) != out.nbytes:
-                raise IndexDamaged
+        offset = offsets[column] + start * out.itemsize
+        if sys.platform == "win32":
+            with lock:
+                file.seek(offset)
+                size = file.readinto(out.data)
+        else:
+            size = os.preadv(file.fileno(), (out.data,), offset)
+        if size != out.nbytes:
+            raise IndexDamaged
         return out
 
 

@@ -16,7 +16,7 @@ _ZERO_THE_REST = bytes(byte if byte in _TOKEN_BYTES else 0 for byte in range(256
 # Leads every character from U+2000 to U+2FFF: arrows, dashes, quotes and box drawing.
 _PUNCTUATION_LEAD = 0xE2
 _IS_DIGIT = np.array([chr(byte) in string.digits for byte in range(256)])
-_TABLE_BITS = 19
+_TABLE_BITS = 18
 _KEY_BYTES = 16
 _FIRST_BYTES = np.array([(1 << 8 * min(n, 8)) - 1 for n in range(_KEY_BYTES + 1)], np.uint64)
 _SECOND_BYTES = np.array([(1 << 8 * max(n - 8, 0)) - 1 for n in range(_KEY_BYTES + 1)], np.uint64)
@@ -33,9 +33,8 @@ class Vocabulary(dict[bytes, int]):
         self.entry_terms = array("i")
         self.entry_offsets = array("i")
         # A direct-mapped cache in front of the dict, keyed by a short token's own bytes.
-        self._firsts = np.zeros(1 << _TABLE_BITS, np.uint64)
-        self._seconds = np.zeros(1 << _TABLE_BITS, np.uint64)
-        self._numbers = np.zeros(1 << _TABLE_BITS, np.int32)
+        # A row is two halves of the key and the number, which one cache line then brings together.
+        self._table = np.zeros((1 << _TABLE_BITS, 4), np.uint64)
 
     def __missing__(self, token: bytes) -> int:
         entries, width = positioned_terms(token.decode())
@@ -63,20 +62,22 @@ class Vocabulary(dict[bytes, int]):
         lengths = ends - starts
 
         eight_bytes = np.ndarray((len(data) - 7,), "<u8", cleaned, strides=(1,))
-        firsts = eight_bytes[starts] & _FIRST_BYTES.take(lengths, mode="clip")
-        seconds = eight_bytes[8:][starts] & _SECOND_BYTES.take(lengths, mode="clip")
+        clipped = np.minimum(lengths, _KEY_BYTES)
+        firsts = eight_bytes[starts] & _FIRST_BYTES[clipped]
+        seconds = eight_bytes[8:][starts] & _SECOND_BYTES[clipped]
         slots = (((seconds * _ODD + firsts) * _ODD) >> np.uint64(64 - _TABLE_BITS)).view(np.int64)
-        numbers = self._numbers.take(slots)
-        unknown = (self._firsts.take(slots) != firsts) | (self._seconds.take(slots) != seconds)
-        missed = (unknown | (lengths > _KEY_BYTES)).nonzero()[0]
+        rows = self._table.take(slots, axis=0, mode="wrap")
+        numbers = rows[:, 2].astype(np.int32)
+        missed = (
+            (rows[:, 0] != firsts) | (rows[:, 1] != seconds) | (lengths > _KEY_BYTES)
+        ).nonzero()[0]
         spans = zip(starts[missed].tolist(), ends[missed].tolist(), strict=True)
         numbers[missed] = [self[cleaned[start:end]] for start, end in spans]
 
         short = missed[lengths[missed] <= _KEY_BYTES]
         short = short[np.unique(slots[short], return_index=True)[1]]
-        self._firsts[slots[short]] = firsts[short]
-        self._seconds[slots[short]] = seconds[short]
-        self._numbers[slots[short]] = numbers[short]
+        for column, values in enumerate((firsts, seconds, numbers)):
+            self._table[slots[short], column] = values[short]
 
         text_starts = np.cumsum([1] + [len(text) + 1 for text in texts])
         return numbers, np.diff(starts.searchsorted(text_starts))

@@ -78,13 +78,14 @@ def is_unspaced(word: str) -> bool:
     return len(word) == 1 and word >= "\u0e00" and re.match(f"[{_UNSPACED}]", word) is not None
 
 
+@lru_cache(maxsize=1 << 10)
 def stem(word: str) -> str:
     return _stem_word(word) if word.isalpha() and word.isascii() else word
 
 
 @lru_cache(maxsize=1 << 15)
 def term(word: str) -> bytes:
-    encoded = stem(word).encode()
+    encoded = stem.__wrapped__(word).encode()
     if len(encoded) < TERM_BYTES:
         return encoded
     digest = xxh3_64_digest(encoded)[: TERM_BYTES - EXACT_BYTES - 1]
@@ -102,8 +103,8 @@ def positioned_terms(text: str) -> tuple[list[tuple[bytes, int]], int]:
     An identifier takes a position for each part. Its joined form stands at the first and ends in
     a byte that gives its width, so the phrase "github actions" can step over `GitHub`.
     """
-    if text.isalpha() and text.islower() and text.isascii():
-        return [(term(text), 0)], 1
+    if text.isalnum() and text.isascii() and (text[1:].lower() == text[1:] or text.isupper()):
+        return [(term(text.lower()), 0)], 1
     terms, position = [], 0
     for word, parts, flag in words(text):
         for offset, part in enumerate(parts or (word,)):

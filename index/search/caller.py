@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from index.errors import NoSuchSession
@@ -40,6 +41,7 @@ class Caller:
             Condition("(id = ? OR parent_id = ?)", (session_id, session_id)) for session_id in ids
         )
 
+    @cached_property
     def own_project(self) -> Condition:
         """Sessions in the caller's project, or in a worktree of it, wherever that is kept."""
         project = project_of(comparable(self.working_dir or ""))

@@ -1,5 +1,7 @@
 """The part of the index that one caller may search, kept from one search to the next."""
 
+import ctypes
+import sys
 import threading
 from functools import cached_property
 
@@ -49,7 +51,9 @@ class Corpus:
         self._update_times: Array | None = None
         categories, lengths = view.column("categories", np.uint8), view.column("lengths", np.int32)
         self.categories = categories[view.messages]
-        self.visible = view.live & view.spread(self.sessions_where(store, sight))
+        self.visible = view.live & view.everything.spread(
+            self.sessions_where(store, sight), len(view.live)
+        )
         self.visible &= category_mask("context" if of_context else None, None)[self.categories]
         self.size = int(np.count_nonzero(self.visible))
 
@@ -61,8 +65,8 @@ class Corpus:
         self.weights = shrunk * weights.CATEGORY_WEIGHTS[self.categories]
         own_lengths = passage_lengths(lengths).astype(np.float32)
         self.scales = count_scales((own_lengths * shrunk).round(), self.size, weights.MESSAGE)
-        session_lengths = np.bincount(
-            view.sessions, np.ceil(own_lengths * self.weights), len(view.session_keys)
+        session_lengths = view.everything.reduce(
+            np.add, np.ceil(own_lengths * self.weights), np.float64
         )
         self.session_count = int(np.count_nonzero(session_lengths))
         self.session_scales = count_scales(session_lengths, self.session_count, weights.SESSION)
@@ -93,9 +97,8 @@ class Corpus:
     @cached_property
     def last_times(self) -> Array:
         view = self.view
-        return view.by_session(
-            np.maximum, np.arange(len(view.live)), view.times[view.messages] * view.live
-        )
+        times = view.times[view.messages] * view.live
+        return view.everything.reduce(np.maximum, times, np.uint32)
 
 
 class Corpora:
@@ -118,6 +121,7 @@ class Corpora:
             )
             if self._cached.get(of_context, (None,))[0] != state:
                 self._cached[of_context] = state, Corpus(self._view, store, sight, of_context)
+                _return_freed_memory()
             return self._cached[of_context][1]
 
     def _read(self, store: Store) -> View:
@@ -135,3 +139,9 @@ class Corpora:
             if self._view and self._view.generation != self._catalog.generation():
                 self._view, self._cached = None, {}
                 self._catalog.close()
+
+
+def _return_freed_memory() -> None:
+    """Making a corpus takes twice its size for a moment, which glibc would keep for good."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

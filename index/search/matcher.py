@@ -1,6 +1,6 @@
 """Runs Whoosh queries on the arrays, for one search."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -75,26 +75,29 @@ class Matcher:
         # The alternatives of an `Or` are spellings of one thing, and may match the same text.
         return united([self._run(child) for child in node.children()], np.maximum)
 
-    def phrase(self, terms: list[bytes]) -> Postings:
-        """By the passage in which each occurrence starts.
+    def phrase(self, terms: Sequence[bytes | None]) -> Postings:
+        """By the passage in which each occurrence starts. None stands for any one word.
 
-        It grows outwards from that word, so a common one is read only where the rest has matched.
+        It grows outwards from the rarest word, so a common one is read only where the rest matched.
         """
-        self.look_up(terms)
-        words = [self._words[term] for term in terms]
+        places = [place for place, term in enumerate(terms) if term is not None]
+        self.look_up(filter(None, terms))
+        words = [self._words[term] for term in terms if term is not None]
         sizes = [word.size for word in words]
         first = last = sizes.index(min(sizes))
         starts, ends = words[first].spans(None)
         while len(starts) and (first > 0 or last < len(words) - 1):
             if last == len(words) - 1 or (first > 0 and sizes[first - 1] < sizes[last + 1]):
                 first -= 1
-                own_starts, own_ends = words[first].spans(distinct((starts - 1) // PASSAGE))
-                kept, own = _meeting(starts, own_ends)
+                edges = starts - (places[first + 1] - places[first] - 1)
+                own_starts, own_ends = words[first].spans(distinct((edges - 1) // PASSAGE))
+                kept, own = _meeting(edges, own_ends)
                 starts, ends = own_starts[own], ends[kept]
             else:
                 last += 1
-                own_starts, own_ends = words[last].spans(distinct(ends // PASSAGE))
-                kept, own = _meeting(ends, own_starts)
+                edges = ends + (places[last] - places[last - 1] - 1)
+                own_starts, own_ends = words[last].spans(distinct(edges // PASSAGE))
+                kept, own = _meeting(edges, own_starts)
                 starts, ends = starts[kept], own_ends[own]
         return passages_holding(np.sort(starts, kind="stable")) if len(starts) else NOTHING
 

@@ -28,9 +28,14 @@ class Clause:
     weight: float = 1
     required: bool = True
     is_prefix: bool = False
+    is_joined: bool = False
     run_together: tuple[str, ...] = ()
     # The word as typed, when the clause is for another spelling of it.
     respelled_from: str = ""
+
+    @property
+    def is_typed_word(self) -> bool:
+        return isinstance(self.node, query.Term) and not self.is_joined
 
     def marks(self) -> list[str]:
         if self.is_prefix:
@@ -104,7 +109,11 @@ class _Planner:
             self._add_piece(piece)
         for text in joined:
             if matcher.word(term(text)).size:
-                self._add(Clause(query.Term(FIELD, term(text)), (text,), _LOOSE_WEIGHT, False))
+                self._add(
+                    Clause(
+                        query.Term(FIELD, term(text)), (text,), _LOOSE_WEIGHT, False, is_joined=True
+                    )
+                )
 
     def _rarest(self, found: list[Piece]) -> list[Piece]:
         if len(found) <= MAX_CLAUSES or not self._lenient:

@@ -26,7 +26,7 @@ def united(parts: list[Postings], combine: np.ufunc = np.add) -> Postings:
     passages = np.concatenate([part.passages for part in parts])
     order = passages.argsort(kind="stable")
     passages = passages[order]
-    counts = np.concatenate([part.counts for part in parts], dtype=np.int32)[order]
+    counts = np.concatenate([part.counts for part in parts], dtype=np.int16)[order]
     is_first = np.ones(len(passages), bool)
     np.not_equal(passages[1:], passages[:-1], out=is_first[1:])
     again = (~is_first).nonzero()[0]
@@ -63,10 +63,9 @@ class TermRange:
             for segment, first_passage, _, _, start, end in self.pieces:
                 own = slice(filled, filled := filled + end - start)
                 segment.read_into("counts", start, counts[own])
-                local = segment.read_into(
-                    "passages", start, np.empty(end - start, segment.passages.dtype)
-                )
-                np.add(local, np.intp(first_passage), out=passages[own])
+                local = np.empty(end - start, segment.passages.dtype)
+                passages[own] = segment.read_into("passages", start, local)
+                passages[own] += first_passage
             self._postings = Postings(passages, counts)
         return self._postings
 
@@ -144,15 +143,31 @@ class WordPostings:
     def postings(self) -> Postings:
         if not self._joined.size:
             return self._plain.postings
-        return united([self._plain.postings, self._joined.postings])
+        (passages, counts), few = self._plain.postings, united([self._joined.postings])
+        if len(few.passages) * 8 > len(passages):
+            return united([self._plain.postings, few])
+        # Putting a few into many beats sorting them all.
+        places = passages.searchsorted(few.passages)
+        is_new = passages.take(places, mode="clip") != few.passages
+        counts = counts.astype(np.int16)
+        counts[places[~is_new]] += few.counts[~is_new]
+        places = places[is_new]
+        return Postings(
+            np.insert(passages, places, few.passages[is_new]),
+            np.insert(counts, places, few.counts[is_new]),
+        )
 
-    def spans(self, passages: Array | None) -> tuple[Array, Array]:
-        """The addresses at which occurrences start and end, in these ordered passages or in all."""
+    def alone(self, passages: Array | None) -> Array:
+        """The addresses at which it stands alone, in these ordered passages or in all."""
         chosen, own = None, self._plain.postings.passages
         if passages is not None and len(own):
             places = own.searchsorted(passages)
             chosen = places[own.take(places, mode="clip") == passages]
-        starts = self._plain.addresses(chosen)
+        return self._plain.addresses(chosen)
+
+    def spans(self, passages: Array | None) -> tuple[Array, Array]:
+        """The addresses at which all occurrences start and end, likewise."""
+        starts = self.alone(passages)
         if not self._joined.size:
             return starts, starts + 1
         own, counts = self._joined.postings

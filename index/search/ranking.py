@@ -5,7 +5,6 @@ from datetime import date
 import numpy as np
 
 from index.inverted.arrays import Array
-from index.inverted.codec import query
 from index.inverted.documents import TITLE_INDEX
 from index.search import weights
 from index.search.bm25 import idf, saturated
@@ -14,10 +13,10 @@ from index.search.corpus import Corpus
 from index.search.dates import named_spans
 from index.search.matcher import Matcher
 from index.search.plan import Plan
+from index.search.stop_words import STOP_WORDS
 
 _REFINED = 100
 _MAX_VERBATIM_WORDS = 300
-_LAST_SLOT = (1 << 31) - 1
 _YEARS_BACK = 10
 
 
@@ -39,7 +38,7 @@ class Scores:
             weighted *= counts if wanted is None else counts * wanted[passages]
             self._clauses.append((passages, weighted * corpus.scales[passages]))
 
-            totals = view.by_session(np.add, passages, weighted.astype(np.float64))
+            totals = view.by_session(passages).reduce(np.add, weighted, np.float64)
             holds = totals > 0
             self.has_any |= holds
             if clause.required:
@@ -51,21 +50,22 @@ class Scores:
         """Some session must be eligible. Also finds `best_messages`, one for each session."""
         view = self._view
         passages, scores = self._passage_scores()
+        by_session = view.by_session(passages)
         if (self.has_any & ~eligible).any():
-            scores *= eligible[view.sessions[passages]]
+            scores *= by_session.spread(eligible, len(scores))
         if len(self._clauses) > 1:
             self._refine(passages, scores)
         scores /= scores.max()
         self._reward_verbatim(passages, scores)
-        # A positive float orders as its bits do, so one maximum finds the score and its passage.
-        self._passages, self._ranked = passages, scores.view(np.int32).astype(np.int64) << 32
-        self._ranked |= _LAST_SLOT - view.slots[passages]
-        best = view.by_session(np.maximum, passages, self._ranked)
-        self._best = np.where(eligible, best, _LAST_SLOT)
-        self.best_messages = self._messages_in(self._best)
+        self._passages, self._scores = passages, scores
+        best = by_session.reduce(np.maximum, scores, np.float32)
+        tied = passages[scores == by_session.spread(best, len(scores))]
+        self._best_slots = np.full(len(best), len(view.passage_at) - 1, np.int32)
+        np.minimum.at(self._best_slots, view.sessions[tied], view.slots[tied])
+        self.best_messages = view.messages[view.passage_at[self._best_slots]]
         whole = self._whole * eligible
         whole *= weights.WHOLE_SESSION / whole.max()
-        total: Array = (best >> 32).astype(np.int32).view(np.float32) + whole
+        total: Array = best + whole
         return total + self._date_bonus(question) * eligible
 
     def _passage_scores(self) -> tuple[Array, Array]:
@@ -86,11 +86,11 @@ class Scores:
             return
         passages = passages[chosen]
         refined = scores[chosen] + window_scores(self._view, passages, self._clauses, self.idfs)
-        nodes = [clause.node for clause in self._plan.clauses]
-        words = [number for number, node in enumerate(nodes) if isinstance(node, query.Term)]
+        clauses = self._plan.clauses
+        words = [number for number, clause in enumerate(clauses) if clause.is_typed_word]
         if len(words) > 1:
             occurrences = [
-                self._matcher.word(nodes[number].text).spans(passages)[0] for number in words
+                self._matcher.word(clauses[number].node.text).alone(passages) for number in words
             ]
             scales = self._corpus.scales[passages] * self._corpus.weights[passages]
             refined = refined + weights.PAIRS * pair_scores(
@@ -104,7 +104,15 @@ class Scores:
         is_one_clause = plan.literal and len(plan.clauses) == 1 and len(plan.clauses[0].words) > 1
         if len(plan.terms) < 2 or is_one_clause or plan.loosened or not self.has_all.any():
             return
-        found = self._matcher.phrase(plan.terms[:_MAX_VERBATIM_WORDS]).passages
+        terms = plan.terms[:_MAX_VERBATIM_WORDS]
+        # Stop words are most of the work, and among enough other words any word will do for one.
+        telling = [
+            None if word in STOP_WORDS else own
+            for word, own in zip(plan.words, terms, strict=False)
+        ]
+        found = self._matcher.phrase(
+            telling if len(terms) - telling.count(None) > 2 else terms
+        ).passages
         # If it opens with stop words, its first word that scores may be in the next passage.
         places = passages.searchsorted(found).clip(max=len(passages) - 1)
         places = places[(abs(passages[places] - found) <= 1) & (scores[places] > 0)]
@@ -124,20 +132,16 @@ class Scores:
 
     def best_first(self, session: int) -> list[int]:
         """The indexes of a session's matching messages."""
-        ranked = np.sort(self._ranked[self._view.places_in(session, self._passages)])[::-1]
-        indexes = self._view.indexes[self._messages_in(ranked[ranked > _LAST_SLOT])]
+        own = self._view.places_in(session, self._passages)
+        own = own[self._scores[own] > 0]
+        indexes = self._view.indexes[self._view.messages[self._passages[own]]]
+        indexes = indexes[np.lexsort((indexes, -self._scores[own]))]
         return list(dict.fromkeys(indexes[indexes != TITLE_INDEX].tolist()))
 
     def best_identities(self, sessions: Array) -> Array:
         """Forks share a title too, which has no id: the message after it stands in for it."""
-        is_title = self._view.indexes[self.best_messages[sessions]] == TITLE_INDEX
-        identities: Array = self._view.identities[
-            self._messages_in(self._best[sessions] - is_title)
-        ]
+        view = self._view
+        is_title = view.indexes[self.best_messages[sessions]] == TITLE_INDEX
+        passages = view.passage_at[self._best_slots[sessions] + is_title]
+        identities: Array = view.identities[view.messages[passages]]
         return identities
-
-    def _messages_in(self, ranked: Array) -> Array:
-        messages: Array = self._view.messages[
-            self._view.passage_at[_LAST_SLOT - (ranked & _LAST_SLOT)]
-        ]
-        return messages

@@ -60,7 +60,9 @@ class Search:
         request, view = self._request, self._view
         masks = []
         if self._condition != self._sight:
-            masks.append(view.spread(self._sessions_where(self._condition)))
+            masks.append(
+                view.everything.spread(self._sessions_where(self._condition), len(view.live))
+            )
         if request.kind or request.role:
             masks.append(category_mask(request.kind, request.role)[self._corpus.categories])
         after, before = date_range(request)
@@ -95,7 +97,7 @@ class Search:
         if request.sort == "recent":
             primary = self._corpus.update_times(self._store)
         else:
-            is_near = self._sessions_where(self._caller.own_project())
+            is_near = self._sessions_where(self._caller.own_project)
             # Sums differ in their last bits, and equal scores must tie for recency to decide.
             primary = (scores * np.where(is_near, weights.OWN_PROJECT, 1)).round(5)
         order = order[self._corpus.newest_first_ranks[order].argsort()]

@@ -13,7 +13,7 @@ from index.inverted.words import is_unspaced, stem, without_accents
 
 Span = tuple[int, int]
 
-_MAX_ANCHORS = 8
+_MAX_ANCHORS = 5
 _ALWAYS_FOLDED = 1500
 _WORD_END = re.compile(r"[^\W_]*")
 _PART_END = re.compile(r"[A-Z]+(?![a-z])\d*|.?[a-z\d]*", re.DOTALL)

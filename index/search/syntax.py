@@ -30,14 +30,20 @@ def _parser() -> Any:
 
 
 def pieces(text: str) -> Iterator[Piece]:
-    for node in _parser().process(text.translate(_CURLY_QUOTES)):
-        if found := words(node.text):
-            if isinstance(node, qparser.PhrasePlugin.PhraseNode):
-                yield Piece("phrase", node.text, found)
-            elif _PREFIX.fullmatch(node.text.rstrip(",;")) and len(found[-1].text) > 1:
-                yield Piece("prefix", node.text, found)
-            else:
-                yield Piece("words", node.text, found)
+    text = text.translate(_CURLY_QUOTES)
+    # Without a quote there is nothing for the parser to find but spaces.
+    nodes = (
+        [
+            (node.text, isinstance(node, qparser.PhrasePlugin.PhraseNode))
+            for node in _parser().process(text)
+        ]
+        if '"' in text
+        else [(chunk, False) for chunk in text.split()]
+    )
+    for chunk, is_quoted in nodes:
+        if found := words(chunk):
+            is_prefix = _PREFIX.fullmatch(chunk.rstrip(",;")) and len(found[-1].text) > 1
+            yield Piece("phrase" if is_quoted else "prefix" if is_prefix else "words", chunk, found)
 
 
 def plain_marks(text: str) -> list[str]:

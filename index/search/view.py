@@ -1,13 +1,34 @@
 """One generation of the index as arrays over all of its messages and passages."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from index.inverted.arrays import Array, offsets, ranges, run_starts
+from index.inverted.arrays import Array, offsets, ranges, run_sizes, run_starts
 from index.inverted.catalog import OpenSegment
 from index.inverted.segment import passage_counts
 
 # How far `passage_at` may look past either end of a session.
 REACH = 2
+
+
+class BySession(NamedTuple):
+    """Some passages as runs of one session each. Reducing a run at once is many times quicker."""
+
+    starts: Array
+    sessions: Array
+    session_count: int
+
+    def reduce(self, combine: np.ufunc, values: Array, dtype: type) -> Array:
+        """Each session's values combined, starting from 0."""
+        result: Array = np.zeros(self.session_count, dtype)
+        combine.at(result, self.sessions, combine.reduceat(values, self.starts, dtype=dtype))
+        return result
+
+    def spread(self, values: Array, total: int) -> Array:
+        """Each session's value, for each of the `total` passages."""
+        result: Array = values[self.sessions].repeat(run_sizes(self.starts, total))
+        return result
 
 
 class View:
@@ -23,7 +44,7 @@ class View:
         self.times = self.column("times", np.uint32)
         self.identities = self.column("identities", np.uint64)
         firsts, sizes = self.column("block_firsts", np.int64), self.column("block_sizes", np.int64)
-        self.indexes = ranges(firsts, sizes).astype(np.int32)
+        self.indexes = ranges(firsts, sizes, np.int32)
         self.session_keys, sessions = np.unique(
             self.column("block_sessions", np.int64), return_inverse=True
         )
@@ -43,35 +64,35 @@ class View:
         runs = run_starts(sessions)
         self._run_sessions = sessions[runs]
         self._run_starts = np.append(block_starts[runs], block_starts[-1])
+        self.everything = BySession(
+            self._run_starts[:-1], self._run_sessions, len(self.session_keys)
+        )
 
         order = np.lexsort((firsts, sessions))
         first_slots = np.empty(len(order), np.int64)
         first_slots[order] = offsets((sizes * live)[order])[:-1] + REACH * (sessions[order] + 1)
-        self.slots = ranges(first_slots, sizes).astype(np.int32)
+        self.slots = ranges(first_slots, sizes, np.int32)
         self.passage_at = np.full(
             len(self.slots) + REACH * (len(self.session_keys) + 1) + 1, -1, np.int32
         )
         self.passage_at[self.slots[self.live]] = self.live.nonzero()[0]
 
     def column(self, name: str, dtype: type) -> Array:
-        parts = [getattr(segment, name) for segment in self.segments]
+        parts = [
+            segment.read_into(name, 0, np.empty_like(getattr(segment, name)))
+            for segment in self.segments
+        ]
         return np.concatenate([np.zeros(0, dtype), *parts], dtype=dtype)
 
-    def by_session(self, combine: np.ufunc, passages: Array, values: Array) -> Array:
-        """Each session's values combined, starting from 0. `passages` are in order."""
-        result = np.zeros(len(self.session_keys), values.dtype)
-        if len(passages) < 8 * len(self._run_sessions):
-            combine.at(result, self.sessions[passages], values)
-        else:
-            # Reducing a session's run at once is ten times as quick for each value.
-            bounds = passages.searchsorted(self._run_starts)
-            filled = (bounds[1:] > bounds[:-1]).nonzero()[0]
-            combine.at(result, self._run_sessions[filled], combine.reduceat(values, bounds[filled]))
-        return result
-
-    def spread(self, values: Array) -> Array:
-        """Each session's value, for each of its passages."""
-        return values[self._run_sessions].repeat(np.diff(self._run_starts))
+    def by_session(self, passages: Array) -> "BySession":
+        """`passages` are in order."""
+        if len(passages) < 4 * len(self._run_sessions):
+            sessions = self.sessions[passages]
+            starts = run_starts(sessions)
+            return BySession(starts, sessions[starts], len(self.session_keys))
+        bounds = passages.searchsorted(self._run_starts)
+        filled = (bounds[1:] > bounds[:-1]).nonzero()[0]
+        return BySession(bounds[filled], self._run_sessions[filled], len(self.session_keys))
 
     def places_in(self, session: int, passages: Array) -> Array:
         """Which of `passages`, which are in order, are that session's."""

@@ -32,7 +32,8 @@ def open_store(data: DataFolder) -> Store:
             # Freed pages are zeroed, so that what is erased leaves no trace in the file.
             store.executescript(
                 "PRAGMA secure_delete = ON; PRAGMA synchronous = FULL;"
-                "PRAGMA journal_size_limit = 4000000; PRAGMA temp_store = MEMORY"
+                "PRAGMA journal_size_limit = 4000000; PRAGMA temp_store = MEMORY;"
+                "PRAGMA cache_size = -800"
             )
         except BaseException:
             store.close()

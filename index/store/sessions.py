@@ -8,6 +8,7 @@ from index.inverted.documents import Block
 from index.store.database import Store, key_of
 
 State = Literal["live", "archived", "withdrawn"]
+_decode_json = msgspec.json.Decoder().decode
 
 
 class SessionRow(msgspec.Struct, gc=False):
@@ -37,7 +38,8 @@ class SessionRow(msgspec.Struct, gc=False):
         return self.opening if self.title is None else self.title
 
     def details(self) -> dict[str, Any]:
-        return msgspec.json.decode(self.metadata, type=dict)
+        details: dict[str, Any] = _decode_json(self.metadata)
+        return details
 
 
 class Revision(msgspec.Struct):

@@ -1,5 +1,6 @@
 """The entry point: the list of commands, and what becomes of their failures."""
 
+import gc
 import os
 import sys
 from typing import Annotated
@@ -47,6 +48,8 @@ def overview(
 def main() -> None:
     # NumPy's thread pool is never used here, and starting it takes time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing and parsing make many containers and few cycles.
+    gc.set_threshold(100_000)
     arguments = sys.argv[1:]
     if not arguments or (
         arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version")

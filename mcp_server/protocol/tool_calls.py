@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ from mcp_server.structured import structured
 from mcp_server.tools import TOOLS
 
 logger = logging.getLogger(__name__)
+# A client is the same caller in call after call.
+_caller = lru_cache(maxsize=8)(Caller)
 
 
 class ToolCalls:
@@ -85,7 +88,7 @@ class ToolCalls:
     def _caller(self, meta: Mapping[str, Any]) -> Caller:
         ids = meta.get("agent-session-id") or self._goose_id, self._claude_id
         folder = meta.get("agent-working-dir")
-        return Caller(
+        return _caller(
             tuple(name for name in ids if name and isinstance(name, str)),
             folder if isinstance(folder, str) else self._folder,
         )

@@ -3,6 +3,7 @@
 import re
 import time
 from datetime import UTC, datetime, tzinfo
+from functools import lru_cache
 from typing import Any
 
 _YEAR_9999 = 253_402_214_400
@@ -67,5 +68,6 @@ def _zone_offset(name: str | None, offset: int | None) -> int | None:
     return offset
 
 
+@lru_cache(maxsize=1024)
 def iso(seconds: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))

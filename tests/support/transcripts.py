@@ -11,7 +11,7 @@ class Transcript:
 
     def __init__(self, home, cwd="/work/shop", start="2026-03-01T09:00:00", name=None, agent=None):
         project = home / ".claude" / "projects" / re.sub(r"[^A-Za-z0-9]", "-", cwd)
-        count = len(list(home.glob(".claude/projects/*/*.jsonl")))
+        count = 0 if name else len(list(home.glob(".claude/projects/*/*.jsonl")))
         self.uuid = name or str(uuid.uuid5(uuid.NAMESPACE_URL, f"{cwd} {start} {count}"))
         self.id = f"claude_{self.uuid}" + (f"_{agent}" if agent else "")
         relative = f"{self.uuid}/subagents/agent-{agent}" if agent else self.uuid
