@@ -95,7 +95,7 @@ class History:
     def keep_fresh(self) -> None:
         """Follows the sources in the background, until this object's `with` block ends."""
         if self._keeper is None:
-            self._keeper = Keeper(self.workspace, self._release_stale)
+            self._keeper = Keeper(self.workspace, self._release_stale, self._is_index_whole)
             self._keeper.start()
 
     @property
@@ -112,6 +112,14 @@ class History:
         from index.search.corpus import Corpora
 
         return Corpora(self.data)
+
+    def _is_index_whole(self) -> bool:
+        """A writer that was killed between its two commits leaves the index behind the store."""
+        store = self.workspace.store
+        try:
+            return self._corpora.view(store).block_count == block_count(store)
+        except IndexDamaged:
+            return False
 
     def _release_stale(self) -> None:
         if "_corpora" in vars(self):
@@ -140,26 +148,24 @@ class History:
         return result
 
     def search(self, request: SearchRequest, caller: Caller | None = None) -> SearchResults:
-        try:
-            return self._search(request, caller or Caller(), checks_index=not self._keeper)
-        except IndexDamaged:
-            if self._keeper:
-                self._keeper.repair()
-            else:
+        if self._keeper is None:
+            with self.snapshot() as (store, _):
+                is_behind = fact(store, SHARE_DONE, float) is None and not self._is_index_whole()
+            if is_behind:
                 self.catch_up(verify=True)
+        try:
+            return self._search(request, caller or Caller())
+        except IndexDamaged:
+            if self._keeper is None:
+                raise
+            self._keeper.repair()
             return self._search(request, caller or Caller())
 
-    def _search(
-        self, request: SearchRequest, caller: Caller, checks_index: bool = False
-    ) -> SearchResults:
+    def _search(self, request: SearchRequest, caller: Caller) -> SearchResults:
         from index.search.searcher import Search
 
         with self.snapshot() as (store, sight):
             corpus = self._corpora.current(store, sight, request.kind == "context")
-            # A writer that was killed between its two commits leaves the index behind the store.
-            is_behind = checks_index and corpus.view.block_count != block_count(store)
-            if is_behind and fact(store, SHARE_DONE, float) is None:
-                raise IndexDamaged
             result = Search(store, sight, corpus, request, caller).results()
             result.add_notice(self.notice(store))
         return result

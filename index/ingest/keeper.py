@@ -18,9 +18,12 @@ _PATIENCE_SECONDS = 4
 
 
 class Keeper(threading.Thread):
-    def __init__(self, workspace: Workspace, on_tick: Callable[[], None]) -> None:
+    def __init__(
+        self, workspace: Workspace, on_tick: Callable[[], None], is_index_whole: Callable[[], bool]
+    ) -> None:
         super().__init__(name="keeper", daemon=True)
         self._workspace, self._on_tick = workspace, on_tick
+        self._is_index_whole = is_index_whole
         self._stopping = threading.Event()
         self._settled = threading.Event()
         self._patient_until = monotonic() + _PATIENCE_SECONDS
@@ -78,7 +81,7 @@ class Keeper(threading.Thread):
 
         workspace, inputs = self._workspace, self._inputs()
         looked_in = finders(workspace.store, workspace.settings, workspace.home)
-        catch_up(workspace, looked_in, checks_index=True)
+        catch_up(workspace, looked_in, checks_index=not self._is_index_whole())
         self.failure = None
         self._settled.set()
 
@@ -100,8 +103,9 @@ class Keeper(threading.Thread):
                 if not goes_on():
                     return
                 if changed is None or changed:
+                    checks_index = changed is None and not self._is_index_whole()
                     watcher.surveyed(
-                        catch_up(workspace, looked_in, changed, checks_index=changed is None)
+                        catch_up(workspace, looked_in, changed, checks_index=checks_index)
                     )
         finally:
             lock.release()

@@ -103,8 +103,9 @@ def work() -> None:
             os._exit(0)
 
     def answer(failure: HistoryError | None = None) -> None:
-        pickle.dump(failure, sys.stdout.buffer)
-        sys.stdout.buffer.flush()
+        with suppress(BrokenPipeError):
+            pickle.dump(failure, sys.stdout.buffer)
+            sys.stdout.buffer.flush()
 
     threading.Thread(target=listen, daemon=True).start()
     # Parsing makes millions of containers and no cycles.

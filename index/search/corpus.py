@@ -1,7 +1,5 @@
 """The part of the index that one caller may search, kept from one search to the next."""
 
-import ctypes
-import sys
 import threading
 from functools import cached_property
 
@@ -104,15 +102,20 @@ class Corpus:
 class Corpora:
     def __init__(self, data: DataFolder) -> None:
         self._catalog = Catalog(data)
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._view: View | None = None
         self._cached: dict[bool, tuple[object, Corpus]] = {}
 
-    def current(self, store: Store, sight: Condition, of_context: bool) -> Corpus:
+    def view(self, store: Store) -> View:
         with self._lock:
             if self._view is None or self._is_stale(self._view):
                 self._view, self._cached = None, {}
                 self._view = self._read(store)
+            return self._view
+
+    def current(self, store: Store, sight: Condition, of_context: bool) -> Corpus:
+        with self._lock:
+            view = self.view(store)
             state = (
                 store,
                 store.execute("PRAGMA data_version").fetchone(),
@@ -120,8 +123,7 @@ class Corpora:
                 sight,
             )
             if self._cached.get(of_context, (None,))[0] != state:
-                self._cached[of_context] = state, Corpus(self._view, store, sight, of_context)
-                _return_freed_memory()
+                self._cached[of_context] = state, Corpus(view, store, sight, of_context)
             return self._cached[of_context][1]
 
     def _read(self, store: Store) -> View:
@@ -139,9 +141,3 @@ class Corpora:
             if self._view and self._view.generation != self._catalog.generation():
                 self._view, self._cached = None, {}
                 self._catalog.close()
-
-
-def _return_freed_memory() -> None:
-    """Making a corpus takes twice its size for a moment, which glibc would keep for good."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)

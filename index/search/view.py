@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from index.inverted.arrays import Array, offsets, ranges, run_sizes, run_starts
+from index.inverted.arrays import Array, narrowed, offsets, ranges, run_sizes, run_starts
 from index.inverted.catalog import OpenSegment
 from index.inverted.segment import passage_counts
 
@@ -60,7 +60,7 @@ class View:
         live = np.concatenate([np.zeros(0, bool), *(segment.live_blocks for segment in segments)])
         self.block_count = int(live.sum())
         self.live = live.repeat(sizes)
-        self.sessions = sessions.astype(np.int32).repeat(sizes)
+        self.sessions = narrowed(sessions).repeat(sizes)
         runs = run_starts(sessions)
         self._run_sessions = sessions[runs]
         self._run_starts = np.append(block_starts[runs], block_starts[-1])
