@@ -1,5 +1,6 @@
 """Serves a web application to this machine's user alone: on loopback, by name, behind a token."""
 
+import re
 import secrets
 import socket
 
@@ -11,6 +12,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from index.errors import HistoryError
 
 HOST = "127.0.0.1"
+# Any port, since a tunnel may lead here from another.
+_LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?")
 
 
 def listen(port: int) -> socket.socket:
@@ -34,16 +37,15 @@ def bearer_token(headers: Headers) -> str | None:
 
 def only_from_here(app: ASGIApp, port: int) -> ASGIApp:
     """Refuses a foreign name that points at this machine, and requests from other pages."""
-    hosts = {f"{name}:{port}".removesuffix(":80") for name in (HOST, "localhost")}
-    origins = {None, *(f"http://{host}" for host in hosts)}
 
     async def checked(scope: Scope, receive: Receive, send: Send) -> None:
         answer = app
         if scope["type"] == "http":
             headers = Headers(scope=scope)
-            if headers.get("host", "").lower() not in hosts:
+            host = headers.get("host", "").lower()
+            if not _LOOPBACK_HOST.fullmatch(host):
                 answer = PlainTextResponse(f"Use the address http://{HOST}:{port}.", 421)
-            elif headers.get("origin") not in origins:
+            elif headers.get("origin") not in (None, f"http://{host}"):
                 answer = PlainTextResponse("Requests from other pages are refused.", 403)
         await answer(scope, receive, send)
 

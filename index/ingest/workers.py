@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import sys
 import threading
+import traceback
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -124,6 +125,9 @@ def work() -> None:
         answer()
     except HistoryError as error:
         answer(error)
+    except Exception:
+        traceback.print_exc()
     finally:
+        # An orderly exit would wait for the listener's hold on standard input.
         sys.stderr.flush()
-    threading.Event().wait()
+        os._exit(0)
