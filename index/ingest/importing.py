@@ -1,15 +1,17 @@
 """Brings in files that a person names."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 
 import msgspec
 
 from index.errors import BadRequest
 from index.ingest.readings import IMPORTS
+from index.ingest.tasks import Storing
+from index.ingest.workers import Worker
 from index.ingest.writer import Writer
 from index.redaction.redact import redact
 from index.store.database import Store, fact, set_fact, transaction
@@ -20,6 +22,10 @@ from parsers.records import Problem, Session
 
 # Any value but an empty one: an imported file is read when asked, not when it changes.
 _IMPORTED = "imported"
+_TASK_CHARACTERS = 1 << 20
+_WORKER_CHARACTERS = 3 << 20
+# Enough to go on parsing while the worker commits a batch.
+_TASKS_AHEAD = 30
 
 
 class ImportReport(msgspec.Struct):
@@ -58,14 +64,10 @@ def import_paths(
         if has_failed and not has_sessions:
             report.failed_paths.append(redact(str(path)))
 
-    for path in paths:
-        path = path.expanduser().absolute()
-        for file, group in groupby(
-            sessions(path), lambda session: _file_at(session.metadata["path"])
-        ):
-            writer.take(UnitRow(IMPORTS.name, file, fingerprint=_IMPORTED), group, whole=False)
-    writer.flush()
-    outcomes = Counter(writer.outcomes.values())
+    outcomes = _store(
+        writer,
+        _tasks(session for path in paths for session in sessions(path.expanduser().absolute())),
+    )
     report.new, report.updated, report.unchanged = (
         outcomes[name] for name in ("new", "updated", "unchanged")
     )
@@ -79,6 +81,39 @@ def import_paths(
                 Problem(f"{count} conversation{'s' * (count > 1)}", f"skipped: {reason}")
             )
     return report
+
+
+def _tasks(sessions: Iterable[Session]) -> Iterator[Storing]:
+    for file, group in groupby(sessions, lambda session: _file_at(session.metadata["path"])):
+        task = None
+        for session in group:
+            task = task or Storing(UnitRow(IMPORTS.name, file, fingerprint=_IMPORTED), [], 0)
+            task.sessions.append(session)
+            task.size += sum([len(message.content) + 100 for message in session.messages]) + 500
+            if task.size >= _TASK_CHARACTERS:
+                yield task
+                task = None
+        if task:
+            yield task
+
+
+def _store(writer: Writer, tasks: Iterator[Storing]) -> Counter[str]:
+    """Once an import turns out to be large, a worker stores while this process goes on parsing."""
+    size = 0
+    for task in tasks:
+        task.run(writer)
+        if (size := size + task.size) > _WORKER_CHARACTERS:
+            break
+    writer.flush()
+    outcomes = writer.outcomes
+    if first := next(tasks, None):
+        with Worker(writer.data, writer.settings, is_durable=True) as worker:
+            for task in chain([first], tasks):
+                worker.run(task, _TASKS_AHEAD)
+            for key, outcome in worker.finish().items():
+                if outcomes.get(key, "unchanged") == "unchanged":
+                    outcomes[key] = outcome
+    return Counter(outcomes.values())
 
 
 @lru_cache(maxsize=16)

@@ -5,6 +5,8 @@ import msgspec
 from index.ingest import upkeep
 from index.ingest.readings import Reading
 from index.ingest.writer import Writer
+from index.store.units import UnitRow
+from parsers.records import Session
 
 
 class Readings(msgspec.Struct):
@@ -34,4 +36,15 @@ class Merging(msgspec.Struct):
         upkeep.merge_named(writer, self.segment_names)
 
 
-Task = Readings | Indexing | Merging
+class Storing(msgspec.Struct):
+    """Sessions that were parsed from an imported file."""
+
+    unit: UnitRow
+    sessions: list[Session]
+    size: int
+
+    def run(self, writer: Writer) -> None:
+        writer.take(self.unit, self.sessions, whole=False)
+
+
+Task = Storing | Readings | Indexing | Merging

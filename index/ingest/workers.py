@@ -10,7 +10,7 @@ import traceback
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
@@ -22,10 +22,70 @@ from index.ingest.writer import Writer
 from index.settings import Settings
 from index.store.database import explained, open_store
 
-# Each takes about 200 MB at its peak.
+# Each takes about 250 MB at its peak.
 MAX_WORKERS = 4
 # -I keeps the client's working directory, which may hold an `index.py`, off the import path.
 _START = "import sys; sys.path[:] = sys.argv[1:]; from index.ingest.workers import work; work()"
+_STOPPED = "An indexing process stopped early. The next run goes on from there."
+
+
+class Worker:
+    """A process with a `Writer` of its own, which runs tasks in the order given."""
+
+    def __init__(self, data: DataFolder, settings: Settings, is_durable: bool = False) -> None:
+        """Unless `is_durable`, a power cut may take back its last commits."""
+        paths = [str(Path(__file__).parents[2]), *filter(None, sys.path)]
+        self._process = subprocess.Popen(
+            [sys.executable, "-I", "-c", _START, *paths],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+            start_new_session=True,
+        )
+        self._unanswered = 0
+        self._send((data, settings, is_durable))
+
+    def __enter__(self) -> "Worker":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._process.kill()
+        with suppress(OSError), self._process:
+            pass
+
+    def run(self, task: Task, ahead: int = 0) -> None:
+        """Returns when no more than `ahead` tasks are still to be done."""
+        self._send(task)
+        self._wait(ahead)
+
+    def finish(self) -> dict[int, str]:
+        """Commits the rest. Returns the writer's outcomes."""
+        self._send(None)
+        outcomes: dict[int, str] = self._wait(0)
+        return outcomes
+
+    def _send(self, request: Any) -> None:
+        assert self._process.stdin
+        self._unanswered += 1
+        try:
+            pickle.dump(request, self._process.stdin)
+            self._process.stdin.flush()
+        except OSError:
+            # It has ended, and its last answer says why.
+            self._wait(0)
+
+    def _wait(self, ahead: int) -> Any:
+        assert self._process.stdout
+        answer = None
+        while self._unanswered > ahead:
+            self._unanswered -= 1
+            try:
+                answer = pickle.load(self._process.stdout)
+            except (EOFError, OSError):
+                raise HistoryError(_STOPPED) from None
+            if isinstance(answer, HistoryError):
+                raise answer
+        return answer
 
 
 def run_in_workers(
@@ -36,63 +96,29 @@ def run_in_workers(
     sizes: SimpleQueue[int | None] = SimpleQueue()
     usable = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     count = min(len(tasks), usable, MAX_WORKERS)
-    processes = [_start() for _ in range(count)]
 
-    def feed(process: subprocess.Popen[bytes]) -> None:
+    def feed(worker: Worker) -> None:
         try:
-            _ask(process, (data, settings))
             with suppress(IndexError):
                 while task := waiting.popleft():
-                    _ask(process, task)
+                    worker.run(task)
                     sizes.put(task.size)
-            _ask(process, None)
+            worker.finish()
         finally:
             sizes.put(None)
 
-    threads = ThreadPoolExecutor(count)
-    try:
-        lanes = [threads.submit(feed, process) for process in processes]
+    with ThreadPoolExecutor(count) as threads, ExitStack() as stack:
+        workers = [stack.enter_context(Worker(data, settings)) for _ in range(count)]
+        lanes = [threads.submit(feed, worker) for worker in workers]
         for _ in lanes:
             while (size := sizes.get()) is not None:
                 on_done(size)
         for lane in lanes:
             lane.result()
-    finally:
-        for process in processes:
-            process.kill()
-        threads.shutdown()
-        for process in processes:
-            with suppress(OSError), process:
-                pass
-
-
-def _start() -> subprocess.Popen[bytes]:
-    paths = [str(Path(__file__).parents[2]), *filter(None, sys.path)]
-    return subprocess.Popen(
-        [sys.executable, "-I", "-c", _START, *paths],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
-        start_new_session=True,
-    )
-
-
-def _ask(process: subprocess.Popen[bytes], request: Any) -> None:
-    assert process.stdin and process.stdout
-    try:
-        pickle.dump(request, process.stdin)
-        process.stdin.flush()
-        failure = pickle.load(process.stdout)
-    except (EOFError, OSError):
-        raise HistoryError(
-            "An indexing process stopped early. The next run goes on from there."
-        ) from None
-    if failure:
-        raise failure
 
 
 def work() -> None:
-    """A worker gets its settings, then tasks, then None. It answers each with None or an error."""
+    """A worker gets its settings, then tasks, then None, and answers each."""
     requests: SimpleQueue[Any] = SimpleQueue()
 
     def listen() -> None:
@@ -103,26 +129,27 @@ def work() -> None:
             # The parent is gone. A kill at any moment is safe, so do not finish the task.
             os._exit(0)
 
-    def answer(failure: HistoryError | None = None) -> None:
+    def answer(value: object = None) -> None:
         with suppress(BrokenPipeError):
-            pickle.dump(failure, sys.stdout.buffer)
+            pickle.dump(value, sys.stdout.buffer)
             sys.stdout.buffer.flush()
 
     threading.Thread(target=listen, daemon=True).start()
     # Parsing makes millions of containers and no cycles.
     gc.set_threshold(200_000)
-    data, settings = requests.get()
+    # The listener needs a turn for each pipeful.
+    sys.setswitchinterval(0.001)
+    data, settings, is_durable = requests.get()
     try:
         with explained(data):
             writer = Writer(data, open_store(data), settings)
-            # What a power cut takes back is still in its source, and is read again.
-            writer.store.execute("PRAGMA synchronous = NORMAL")
+            writer.store.execute(f"PRAGMA synchronous = {'FULL' if is_durable else 'NORMAL'}")
             answer()
             while (task := requests.get()) is not None:
                 task.run(writer)
                 answer()
             writer.flush()
-        answer()
+        answer(writer.outcomes)
     except HistoryError as error:
         answer(error)
     except Exception:

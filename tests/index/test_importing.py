@@ -99,3 +99,14 @@ def test_a_running_server_picks_up_an_export_dropped_into_a_followed_folder(tmp_
     run("import", "--unwatch", folder)
     export(folder / "later.zip", conversation("b", ["narwhal"]))
     assert run_json("list")["total"] == 1
+
+
+def test_a_large_export_imports_whole_and_again_changes_nothing(tmp_path, tools):
+    chats = [
+        conversation(f"c{number}", [f"word{number} " + "filler " * 9000, "fine"])
+        for number in range(120)
+    ]
+    path = export(tmp_path / "large.zip", *chats)
+    assert counts(path) == (120, 0, 0)
+    assert counts(path) == (0, 0, 120)
+    assert set(tools.found("word0 word119")) == {"chatgpt_c0", "chatgpt_c119"}

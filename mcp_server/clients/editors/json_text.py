@@ -27,7 +27,8 @@ def load(text: str) -> Any:
     try:
         return json.loads(plain) if plain.strip() else {}
     except json.JSONDecodeError as error:
-        is_comma = re.search(r",\s*$", plain[: error.pos]) and plain[error.pos :][:1] in ("}", "]")
+        # Python points at the bracket or, from 3.13 on, at the comma.
+        is_comma = re.match(r",\s*[}\]]", plain[plain.rfind(",", 0, error.pos + 1) :])
         cause = "a comma comes before a closing bracket" if is_comma else error.msg
         raise ValueError(f"line {error.lineno} is not valid JSON ({cause})") from None
 
