@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 import weakref
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from io import FileIO
 from pathlib import Path
 from typing import NamedTuple
@@ -48,6 +48,9 @@ class SegmentArrays:
     # For each occurrence.
     positions: Array
     file: "_File | None"
+
+    def read(self, column: str) -> Array:
+        return self.read_into(column, 0, np.empty_like(getattr(self, column)))
 
     def read_into(self, column: str, start: int, out: Array) -> Array:
         """Copies from the file: mapped pages would stay in the memory of a long-lived server."""
@@ -128,8 +131,10 @@ def map_segment(path: Path) -> SegmentArrays:
         raise
     weakref.finalize(data, file.close)
     columns, offsets, offset = {}, {}, _HEADER_BYTES
-    header = msgspec.json.decode(data[:_HEADER_BYTES], type=list[tuple[str, int]])
+    header = msgspec.json.decode(file.read(_HEADER_BYTES), type=list[tuple[str, int]])
     for name, (dtype, size) in zip(_COLUMNS, header, strict=True):
         columns[name], offsets[name] = np.frombuffer(data, dtype, size, offset), offset
         offset += columns[name].nbytes + -columns[name].nbytes % _ALIGNMENT
-    return SegmentArrays(**columns, file=_File(file, threading.Lock(), offsets))
+    arrays = SegmentArrays(**columns, file=_File(file, threading.Lock(), offsets))
+    # Every commit looks at these, and touching a mapping brings in far more than was touched.
+    return replace(arrays, **{name: arrays.read(name) for name in BLOCK_COLUMNS}, file=arrays.file)

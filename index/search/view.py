@@ -78,10 +78,7 @@ class View:
         self.passage_at[self.slots[self.live]] = self.live.nonzero()[0]
 
     def column(self, name: str, dtype: type) -> Array:
-        parts = [
-            segment.read_into(name, 0, np.empty_like(getattr(segment, name)))
-            for segment in self.segments
-        ]
+        parts = [segment.read(name) for segment in self.segments]
         return np.concatenate([np.zeros(0, dtype), *parts], dtype=dtype)
 
     def by_session(self, passages: Array) -> "BySession":
