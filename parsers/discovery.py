@@ -44,8 +44,9 @@ class Finder:
             except OSError as error:
                 yield Problem(folder, f"cannot be listed ({error.strerror})", failed=True)
                 continue
+            for_files = [state for state in states if len(state[1]) == 1 + (state[1][0] is None)]
             for entry in entries:
-                layout, deeper = _step(states, entry.name)
+                layout, deeper = _step(for_files if entry.is_file() else states, entry.name)
                 if entry.is_symlink():
                     # A link within the root leads to files that the walk finds anyway.
                     wanted = layout is not None or (deeper and entry.is_dir())

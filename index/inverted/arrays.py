@@ -43,6 +43,13 @@ def distinct(ordered: Array) -> Array:
     return result
 
 
+def first_places(values: Array) -> Array:
+    """Where each value first stands, without the stable sort that makes `np.unique` slow."""
+    order = values.argsort()
+    places: Array = np.minimum.reduceat(order, run_starts(values[order]))
+    return places
+
+
 def is_among(values: Array, ordered: Array) -> Array:
     """`np.isin` for a sorted second argument, without its set-up cost."""
     if not len(ordered):

@@ -8,7 +8,7 @@ from array import array
 
 import numpy as np
 
-from index.inverted.arrays import Array
+from index.inverted.arrays import Array, first_places
 from index.inverted.words import positioned_terms
 
 _TOKEN_BYTES = set(f"{string.ascii_letters}{string.digits}_.-+#".encode()) | set(range(128, 256))
@@ -75,7 +75,7 @@ class Vocabulary(dict[bytes, int]):
         numbers[missed] = [self[cleaned[start:end]] for start, end in spans]
 
         short = missed[lengths[missed] <= _KEY_BYTES]
-        short = short[np.unique(slots[short], return_index=True)[1]]
+        short = short[first_places(slots[short])]
         for column, values in enumerate((firsts, seconds, numbers)):
             self._table[slots[short], column] = values[short]
 

@@ -88,9 +88,8 @@ class Corpus:
         return self._update_times
 
     @cached_property
-    def newest_first_ranks(self) -> Array:
-        ranks: Array = (~self.last_times).argsort(kind="stable").argsort()
-        return ranks
+    def newest_first(self) -> Array:
+        return (~self.last_times).argsort(kind="stable")
 
     @cached_property
     def last_times(self) -> Array:

@@ -19,6 +19,8 @@ from parsers.records import Message
 _CHARACTERS_EACH = 520
 _REPLY_BYTES = PAGE_BYTES - 1000
 _WIDEST, _USUAL, _NARROWEST = 320, 190, 60
+# What a match takes beside its snippet, with a few escapes.
+_MATCH_CHARACTERS = 72
 _MAX_MARKS = 12
 
 
@@ -86,19 +88,7 @@ def hits_within_budget(
             )
             placed.append(_placed(store, row, indexes, marks))
             covered.append(rank + 1)
-    characters = _WIDEST if len(hits) <= 5 else _USUAL
-    while True:
-        for hit, places in zip(hits, placed, strict=True):
-            hit.matches = [place.match(characters) for place in places]
-        excess = len(msgspec.json.encode(hits).decode()) - max(len(hits), 10) * _CHARACTERS_EACH
-        if excess <= 0:
-            break
-        if characters == _NARROWEST:
-            for hit in hits:
-                hit.session.working_dir = None
-                del hit.matches[1:], hit.also_in[1:]
-            break
-        characters = max(characters - excess // len(hits) - 10, _NARROWEST)
+    _fill(hits, placed)
     kept = _fitting(hits)
     if literal and kept == len(hits):
         holds = [any(place.holds(literal) for place in places) for places in placed]
@@ -106,6 +96,25 @@ def hits_within_budget(
             hit for _, hit in sorted(zip(holds, hits, strict=True), key=lambda pair: not pair[0])
         ]
     return hits[:kept], len(found) if kept == len(hits) else covered[kept - 1]
+
+
+def _fill(hits: list[Hit], placed: list[list[_Placed]]) -> None:
+    """Gives the hits the widest snippets that the budget allows."""
+    budget = max(len(hits), 10) * _CHARACTERS_EACH
+    count = max(sum(map(len, placed)), 1)
+    room = (budget - len(msgspec.json.encode(hits))) // count - _MATCH_CHARACTERS
+    characters = max(min(room, _WIDEST if len(hits) <= 5 else _USUAL), _NARROWEST)
+    while True:
+        for hit, places in zip(hits, placed, strict=True):
+            hit.matches = [place.match(characters) for place in places]
+        if (excess := len(msgspec.json.encode(hits).decode()) - budget) <= 0:
+            return
+        if characters == _NARROWEST:
+            break
+        characters = max(characters - excess // count - 10, _NARROWEST)
+    for hit in hits:
+        hit.session.working_dir = None
+        del hit.matches[1:], hit.also_in[1:]
 
 
 def matches_within_budget(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from index.inverted.arrays import Array
+from index.inverted.arrays import Array, first_places
 from index.inverted.documents import TITLE_INDEX
 from index.requests import SearchRequest
 from index.results import SearchResults
@@ -91,7 +91,8 @@ class Search:
 
     def _ordered(self, eligible: Array, scores: Array) -> Array:
         request = self._request
-        order = eligible.nonzero()[0]
+        order = self._corpus.newest_first
+        order = order[eligible[order]]
         if len(order) < 2:
             return order
         if request.sort == "recent":
@@ -100,7 +101,6 @@ class Search:
             is_near = self._sessions_where(self._caller.own_project)
             # Sums differ in their last bits, and equal scores must tie for recency to decide.
             primary = (scores * np.where(is_near, weights.OWN_PROJECT, 1)).round(5)
-        order = order[self._corpus.newest_first_ranks[order].argsort()]
         order = order[(-primary[order]).argsort(kind="stable")]
         if request.file and request.sort == "relevance":
             edited = self._sessions_where(touching(request.file, edits_only=True))
@@ -112,7 +112,7 @@ class Search:
         # A fork is folded into the first session whose best match is the very same message.
         identities = scores.best_identities(order)
         is_kept = identities == 0
-        is_kept[np.unique(identities, return_index=True)[1]] = True
+        is_kept[first_places(identities)] = True
         copies, copied = view.session_keys[order[~is_kept]], identities[~is_kept]
         order, identities = order[is_kept], identities[is_kept]
 

@@ -50,27 +50,22 @@ def _label(metadata: Mapping[str, Any]) -> str:
     return "Claude Code" if entrypoint.startswith(("cli", "sdk")) else "Claude Desktop"
 
 
-_TRANSCRIPTS = ("*/*.jsonl", "*/*/subagents/**/agent-*.jsonl")
-_COWORK_TASKS = ("*/*/*", "*/*/agent/*")
+_SUBAGENTS = ("*/agent-*.jsonl", "*/*/subagents/**/agent-*.jsonl")
+_SESSIONS = ("*/*.jsonl",)
+_COWORK = tuple(
+    f"{task}/.claude/projects/{file}"
+    for task in ("*/*/*", "*/*/agent/*")
+    for file in _SUBAGENTS + _SESSIONS
+)
 
 SOURCE = Source(
     name=SOURCE_NAME,
     label="Claude Desktop",
     roots=_roots,
     layouts=(
-        Layout(
-            patterns=(
-                *_TRANSCRIPTS,
-                *(
-                    f"{task}/.claude/projects/{file}"
-                    for task in _COWORK_TASKS
-                    for file in _TRANSCRIPTS
-                ),
-            ),
-            read=_read_transcript,
-            sidecars=sidecars,
-            recognises=_is_transcript_line,
-        ),
+        Layout(_SUBAGENTS + _COWORK, _read_transcript, sidecars=sidecars),
+        # Most files are of this kind, and asking each for its sidecars would slow every scan.
+        Layout(_SESSIONS, _read_transcript, recognises=_is_transcript_line),
         Layout(patterns=("*/*/local_*.json",), read=_read_desktop_title),
     ),
     aliases=("claude_code",),
