@@ -4,8 +4,6 @@ Indexed, they would answer every repeated query. Stored, they would keep a copy 
 later forgotten, or show one project's text in another.
 """
 
-import re
-
 from index.inverted.documents import UNSEARCHED
 from parsers.records import Message
 
@@ -21,6 +19,7 @@ _TOOLS = (
     "update_session",
     "delete_session",
 )
+_OPENINGS = (QUOTED_HISTORY, f'{{"about":"{QUOTED_HISTORY}')
 _LEFT_OUT = "[chat history, not stored a second time]"
 
 
@@ -28,24 +27,25 @@ def mark_call(message: Message) -> bool:
     """Whether the call is to this server."""
     name = message.metadata.get("tool_name", "")
     if name.endswith(_TOOLS):
-        # Other servers have a `list_sessions` too, so the prefix has to suggest this one.
-        is_ours = (
-            name.endswith(_TOOLS[0])
-            or name in _TOOLS
-            or re.search("(?i)history|chat", name) is not None
-        )
+        # Other servers have a `list_sessions` too, so the name has to suggest this one.
+        is_ours = "history" in name.lower() or name in _TOOLS
     else:
         is_ours = "esource" in name and RESOURCE_SCHEME in message.content
     if is_ours:
         message.metadata[UNSEARCHED] = True
-        if name.endswith("save_session"):
+        if name.endswith("save_session") and name not in _TOOLS:
             message.content = f"{name} {_LEFT_OUT}"
     return is_ours
 
 
 def mark_result(message: Message, answers_our_call: bool) -> None:
+    """Text is left out only when it shows itself to be ours, whichever tool it came through."""
     name = message.metadata.get("tool_name", "")
-    if answers_our_call or (name.endswith(_TOOLS) and QUOTED_HISTORY in message.content[:300]):
+    may_be_wrapped = answers_our_call or name.endswith(_TOOLS)
+    is_quotation = message.content.startswith(_OPENINGS) or (
+        may_be_wrapped and QUOTED_HISTORY in message.content
+    )
+    if answers_our_call or is_quotation:
         message.metadata[UNSEARCHED] = True
-        if not message.metadata.get("is_error"):
-            message.content = _LEFT_OUT
+    if is_quotation:
+        message.content = _LEFT_OUT

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import Annotated, Any
+from typing import Annotated
 
 from msgspec import Meta
 
@@ -78,7 +78,7 @@ class Pager:
                 raise BadRequest(WRONG_CURSOR)
             self._kinds = self._kinds or kinds
             self._read_on(index, offset)
-        elif request.around is not None:
+        elif request.around is not None and self._row.size:
             if request.start is not None:
                 raise BadRequest("Give either around or start, not both.")
             self._read_around(request.around)
@@ -96,7 +96,7 @@ class Pager:
         return self._page
 
     def _check_index(self, name: str, index: int) -> None:
-        if index >= self._row.size and (index or name == "around"):
+        if index >= self._row.size and index:
             raise BadRequest(
                 f"{name}={index} is past the end: this session has {self._row.size} messages, "
                 "from index 0."
@@ -201,10 +201,7 @@ class Pager:
 
     def _part(self, index: int, message: Message, offset: int, characters: int) -> MessageInfo:
         info = message_info(index, message)
-        # Ids and token counts would be most of a page, so they come only with `include`.
-        info.metadata = (
-            bounded(info.metadata, METADATA_BYTES) if self._kinds else _essential(info.metadata)
-        )
+        info.metadata = bounded(info.metadata, METADATA_BYTES)
         if offset or len(message.content) > characters:
             info.content, info.offset, info.length = (
                 message.content[offset : offset + characters],
@@ -220,10 +217,3 @@ class Pager:
                 index, message, offset, max(len(info.content) * self._room // size - 20, 1)
             )
         return info
-
-
-def _essential(metadata: dict[str, Any]) -> dict[str, Any]:
-    bulky = ("id", "parent_id", "copy_of", "usage", "tool_use_id", "reads", "edits")
-    return bounded(
-        {name: value for name, value in metadata.items() if name not in bulky}, METADATA_BYTES
-    )

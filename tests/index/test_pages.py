@@ -134,3 +134,11 @@ def test_ids_may_be_short_or_external_but_not_ambiguous(home, tools):
             tools.get(name)
     with pytest.raises(BadRequest, match="past the end"):
         tools.get(first.id, around=1)
+
+
+def test_a_session_without_messages_is_found_by_its_title_and_opens(tools, tmp_path):
+    export = tmp_path / "conversations.json"
+    export.write_text('[{"uuid": "a", "name": "Walrus", "chat_messages": []}]', encoding="utf-8")
+    tools.history.import_paths([export])
+    (session_id,) = tools.found("walrus")
+    assert tools.get(session_id, query="walrus")["messages"] == []

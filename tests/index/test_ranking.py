@@ -110,6 +110,11 @@ def test_our_own_calls_and_replies_are_not_history(home, tools):
     asking.tool("mcp__history__chat_history_search", {"query": "walrus"}, reply)
     asking.tool("mcp__memo__get_session", {"session_id": "x"}, reply)
     asking.tool("mcp__tmux__list_sessions", {}, "narwhal: 2 windows")
+    asking.tool(
+        "Bash", {"command": "chat-history-mcp search --json x"}, reply.replace(": ", ":", 1)
+    )
+    asking.tool("list_sessions", {}, "someone else's sessions")
+    assert "someone else's sessions" in tools.texts(asking.id)
     assert tools.found("walrus") == [original.id]
     assert tools.found("narwhal") == [asking.id]
     assert "walrus plan" not in " ".join(tools.texts(asking.id))
