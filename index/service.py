@@ -38,7 +38,7 @@ from index.results import (
 from index.search.caller import Caller
 from index.sight import Condition, Scope, find_session, in_sight
 from index.source_names import SAVED
-from index.store.blocks import block_count, messages_from
+from index.store.blocks import messages_from
 from index.store.database import Store, explained, fact, set_fact, transaction
 from index.store.facts import SHARE_DONE
 from index.workspace import Progress, Workspace
@@ -103,6 +103,12 @@ class History:
         """Whether a read will answer without first waiting a moment for a pass to end."""
         return self._keeper is None or self._keeper.is_settled
 
+    def settle(self) -> None:
+        """Waits for a pass that is under way, unless it is a long one."""
+        if self._keeper:
+            with explained(self.data):
+                self._keeper.wait()
+
     @property
     def is_busy(self) -> bool:
         return self._keeper is not None and self._keeper.is_alive()
@@ -114,12 +120,7 @@ class History:
         return Corpora(self.data)
 
     def _is_index_whole(self) -> bool:
-        """A writer that was killed between its two commits leaves the index behind the store."""
-        store = self.workspace.store
-        try:
-            return self._corpora.view(store).block_count == block_count(store)
-        except IndexDamaged:
-            return False
+        return self._corpora.is_whole(self.workspace.store)
 
     def _release_stale(self) -> None:
         if "_corpora" in vars(self):
@@ -130,9 +131,8 @@ class History:
     @contextmanager
     def snapshot(self) -> Iterator[tuple[Store, Condition]]:
         """The store as of one moment, and the condition for the sessions that this caller sees."""
+        self.settle()
         with explained(self.data):
-            if self._keeper:
-                self._keeper.wait()
             store = self.workspace.store
             with transaction(store, "DEFERRED"):
                 yield store, in_sight(self.workspace.settings, self.scope)
@@ -234,9 +234,9 @@ class History:
         from index.saved_sessions import SavedSessions
 
         with explained(self.data):
-            if self._keeper and session_id and not session_id.startswith(SAVED):
+            if session_id and not session_id.startswith(SAVED):
                 # An external session that is about to be read is refused, not unknown.
-                self._keeper.wait()
+                self.settle()
             saved = SavedSessions(self.workspace.writer(), self.scope)
             with self.data.lock("saved"):
                 yield saved

@@ -31,6 +31,7 @@ class Catalog:
         self._data, self._folder = data, data.index
         self._staging = data.index / ".staging"
         self._mapped: dict[str, tuple[tuple[int, int], SegmentArrays]] = {}
+        self._read_generation = -1
 
     def generation(self) -> int:
         return latest_generation(self._folder)
@@ -47,6 +48,7 @@ class Catalog:
                     raise IndexDamaged from error
             else:
                 self._mapped = {entry.file_name: self._mapped[entry.file_name] for entry in entries}
+                self._read_generation = generation
                 return generation, segments
 
     def is_untouched(self) -> bool:
@@ -58,6 +60,9 @@ class Catalog:
             )
         except OSError:
             return False
+
+    def is_outdated(self) -> bool:
+        return bool(self._mapped) and self._read_generation != self.generation()
 
     def close(self) -> None:
         self._mapped = {}

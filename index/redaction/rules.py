@@ -33,7 +33,10 @@ _PROVIDER_KEYS = (
 _PASSWORD_NAMES = r"passw(?:or)?d|passphrase|pwd|_pass"
 _NAMES = rf"(?i:{_PASSWORD_NAMES}|secret|token|credential|authorization|_auth|key)"
 _ASSIGNS = r"""(?:\\?["'`]\]?|\*\*)?(?: *(?:: *\w+ *=|:=|=>|[:=])(?:\*\*)?[ \t]*|>| is:? )"""
-_VALUE = r"""(?P<quote>\\?["'`])?(?P<secret>(?(quote)[^\n"'`\\]{6,2000}+|[^\s"'`\\,;<>&()\[\]{}]{6,2000}+))"""
+_VALUE = (
+    r"""(?P<quote>\\?["'`])?"""
+    r"""(?P<secret>(?(quote)[^\n"'`\\]{6,2000}+|[^\s"'`\\,;<>&()\[\]{}]{6,2000}+))"""
+)
 _VALUE_START = r"""\\?["'`]?[^\s"'`\\]{6}"""
 _KEY_GAP = r"""(?:\\+[nr]|[\s"'`+,>#*|-]|\d{1,6}(?:\xe2\x86\x92|[\t:|])){0,40}+"""
 _KEY_LINE = r"(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+|[A-Za-z0-9+/=]{16,}+)"

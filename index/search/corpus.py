@@ -8,7 +8,7 @@ import numpy as np
 from index.data_folder import DataFolder
 from index.errors import IndexDamaged
 from index.inverted.arrays import Array
-from index.inverted.catalog import Catalog
+from index.inverted.catalog import Catalog, live_block_ids
 from index.inverted.documents import CATEGORIES, TITLE
 from index.inverted.segment import passage_lengths
 from index.search import weights
@@ -101,20 +101,27 @@ class Corpus:
 class Corpora:
     def __init__(self, data: DataFolder) -> None:
         self._catalog = Catalog(data)
-        self._lock = threading.RLock()
+        self._lock = threading.Lock()
         self._view: View | None = None
         self._cached: dict[bool, tuple[object, Corpus]] = {}
 
-    def view(self, store: Store) -> View:
+    def is_whole(self, store: Store) -> bool:
+        """A writer that was killed between its two commits leaves the index behind the store."""
+        with self._lock:
+            # Reading the catalog anew would hide from `_is_stale` what became of the view's files.
+            if self._view and self._is_stale(self._view):
+                self._view, self._cached = None, {}
+            try:
+                return len(live_block_ids(self._catalog.read()[1])) == block_count(store)
+            except IndexDamaged:
+                return False
+
+    def current(self, store: Store, sight: Condition, of_context: bool) -> Corpus:
         with self._lock:
             if self._view is None or self._is_stale(self._view):
                 self._view, self._cached = None, {}
                 self._view = self._read(store)
-            return self._view
-
-    def current(self, store: Store, sight: Condition, of_context: bool) -> Corpus:
-        with self._lock:
-            view = self.view(store)
+            view = self._view
             state = (
                 store,
                 store.execute("PRAGMA data_version").fetchone(),
@@ -137,6 +144,6 @@ class Corpora:
     def release_stale(self) -> None:
         """Unmaps replaced segments, which Windows cannot delete while they are mapped."""
         with self._lock:
-            if self._view and self._view.generation != self._catalog.generation():
+            if self._catalog.is_outdated():
                 self._view, self._cached = None, {}
                 self._catalog.close()

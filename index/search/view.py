@@ -58,7 +58,6 @@ class View:
         block_starts = first_passages[offsets(sizes)]
         sizes = np.diff(block_starts)
         live = np.concatenate([np.zeros(0, bool), *(segment.live_blocks for segment in segments)])
-        self.block_count = int(live.sum())
         self.live = live.repeat(sizes)
         self.sessions = narrowed(sessions).repeat(sizes)
         runs = run_starts(sessions)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 from urllib.parse import parse_qs, quote, unquote
 
-from anyio import to_thread
 from mcp import MCPError, types
 from msgspec import Meta
 
@@ -16,6 +15,7 @@ from index.results import SessionPage
 from index.service import History
 from index.source_names import source_label
 from mcp_server.model_text import message_heading, quoted, shown_name
+from mcp_server.protocol.waiting import settled
 
 SESSIONS = f"{RESOURCE_SCHEME}sessions/"
 _MARKDOWN = "text/markdown"
@@ -36,9 +36,9 @@ class Resources:
         self._history = history
 
     async def _ask(self, question: Callable[[], Answer], data: Any = None) -> Answer:
-        self._history.keep_fresh()
         try:
-            return question() if self._history.is_settled else await to_thread.run_sync(question)
+            await settled(self._history)
+            return question()
         except HistoryError as error:
             is_callers = isinstance(error, BadRequest | NoSuchSession)
             raise MCPError(

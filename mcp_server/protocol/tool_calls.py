@@ -16,6 +16,7 @@ from index.requests import argument_schema, read_request
 from index.search.caller import Caller
 from index.service import History
 from mcp_server.model_text import model_text
+from mcp_server.protocol.waiting import settled
 from mcp_server.structured import structured
 from mcp_server.tools import TOOLS
 
@@ -58,7 +59,6 @@ class ToolCalls:
     async def call_tool(
         self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        self._history.keep_fresh()
         try:
             if (tool := self._tools.get(params.name)) is None:
                 raise BadRequest(
@@ -69,9 +69,12 @@ class ToolCalls:
                 read_request(tool.request, params.arguments or {}),
                 self._caller(context.meta or {}),
             )
-            # A read takes less time than handing it to a thread, unless it has to wait.
-            is_quick = self._history.is_settled and not tool.writes
-            result = tool.call(*call) if is_quick else await to_thread.run_sync(tool.call, *call)
+            if tool.writes:
+                self._history.keep_fresh()
+                result = await to_thread.run_sync(tool.call, *call)
+            else:
+                await settled(self._history)
+                result = tool.call(*call)
         except HistoryError as error:
             return _failure(str(error))
         except Exception as error:
