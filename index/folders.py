@@ -1,6 +1,8 @@
 """Compares the paths that sessions name, which may come from any platform."""
 
+import posixpath
 import re
+import unicodedata
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
@@ -15,7 +17,9 @@ def comparable(path: str) -> str:
         path = f"{Path.home()}{path[1:]}"
     if _WINDOWS.match(path):
         path = path.lower()
-    return path.replace("\\", "/").rstrip("/")
+    # macOS may hand out an accent as a character of its own.
+    path = unicodedata.normalize("NFC", path).replace("\\", "/")
+    return (posixpath.normpath(path) if "/." in path else path).rstrip("/")
 
 
 def is_absolute(path: str) -> bool:

@@ -1,5 +1,6 @@
 """Which sessions a caller can see, and which a filter leaves, as SQL conditions."""
 
+import glob
 import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -52,9 +53,7 @@ def _placed(condition: Condition, source: str | None, working_dir: str | None) -
     if working_dir and is_absolute(working_dir):
         return condition.also("instr(folder || '/', ?) = 1", f"{comparable(working_dir)}/")
     if working_dir:
-        return condition.also(
-            "instr(lower('/' || folder || '/'), lower(?))", f"/{comparable(working_dir)}/"
-        )
+        return condition.also("matches_glob(folder, ?)", glob.escape(working_dir))
     return condition
 
 
@@ -86,18 +85,17 @@ def filtered(condition: Condition, filters: Filters) -> Condition:
 
 def touching(file: str, edits_only: bool = False) -> Condition:
     """Sessions that touched the file or anything in the folder, and their parents."""
-    path = comparable(file).removeprefix("./")
-    test = (
-        "instr(path || '/', ?) = 1"
-        if is_absolute(file)
-        else "instr(lower('/' || path || '/'), lower(?))"
-    )
+    path = re.sub(r"[%_!]", r"!\g<0>", comparable(file).removeprefix("./"))
+    patterns = [path] if is_absolute(file) else [f"%/{path}", path]
+    patterns += [f"{pattern}/%" for pattern in patterns]
+    matches = " OR ".join(["path LIKE ? ESCAPE '!'"] * len(patterns))
+    # The first test is one pass over a path, and rules out nearly all of them.
     return Condition(
-        "id IN (SELECT iif(own, id, coalesce(parent_id, id)) FROM sessions, "
-        "(SELECT 0 AS own UNION SELECT 1)"
-        f" WHERE key IN (SELECT session FROM touched_files WHERE edited >= {edits_only:d} AND "
-        f"{test}))",
-        (f"{path}/" if is_absolute(file) else f"/{path}/",),
+        "id IN (SELECT iif(own, id, coalesce(parent_id, id))"
+        " FROM sessions, (SELECT 0 AS own UNION SELECT 1) WHERE key IN"
+        f" (SELECT session FROM touched_files WHERE edited >= {edits_only:d}"
+        f" AND path LIKE ? ESCAPE '!' AND ({matches})))",
+        (f"%{path}%", *patterns),
     )
 
 

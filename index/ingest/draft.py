@@ -16,6 +16,7 @@ from index.store import blocks
 from index.store.database import Store, as_json
 from index.store.sessions import Revision, SessionRow, row_with_id, session_key
 from parsers.records import Message, Session, present
+from parsers.sources.registry import SOURCES
 
 _OPENING_CHARACTERS = 80
 _TITLE_CHARACTERS = 1000
@@ -86,7 +87,9 @@ class Draft:
         messages = self._prepared(session.messages, fills_times=not session.original)
         times = [message.timestamp for message in messages if message.timestamp]
         updated_at = max([*times, session.updated_at or 0])
-        is_older = not session.continues and unit != ledger.unit and 0 < updated_at < row.updated_at
+        # A tool's own file is always current, but an older export may take a newer one's path.
+        is_own_file = session.continues or (unit == ledger.unit and session.source in SOURCES)
+        is_older = not is_own_file and 0 < updated_at < row.updated_at
         if session.original and self.stored and updated_at <= self.stored.updated_at:
             # A backup that has nothing newer must not undo a renaming.
             is_older = True

@@ -4,6 +4,8 @@ Indexed, they would answer every repeated query. Stored, they would keep a copy 
 later forgotten, or show one project's text in another.
 """
 
+import re
+
 from index.inverted.documents import UNSEARCHED
 from parsers.records import Message
 
@@ -19,6 +21,8 @@ _TOOLS = (
     "update_session",
     "delete_session",
 )
+_OUR_NAME = re.compile(r"(?i)chat.?history|(?:^|^mcp_+)history")
+_OUR_SAVE = re.compile(r"\A\S+_save_session (?:.*\n)*?(?:text|messages): ")
 _OPENINGS = (QUOTED_HISTORY, f'{{"about":"{QUOTED_HISTORY}')
 _LEFT_OUT = "[chat history, not stored a second time]"
 
@@ -27,13 +31,13 @@ def mark_call(message: Message) -> bool:
     """Whether the call is to this server."""
     name = message.metadata.get("tool_name", "")
     if name.endswith(_TOOLS):
-        # Other servers have a `list_sessions` too, so the name has to suggest this one.
-        is_ours = "history" in name.lower() or name in _TOOLS
+        # Other servers have a `list_sessions` too, so the name or the arguments must be ours.
+        is_ours = bool(_OUR_NAME.search(name) or _OUR_SAVE.search(message.content[:2000]))
     else:
         is_ours = "esource" in name and RESOURCE_SCHEME in message.content
     if is_ours:
         message.metadata[UNSEARCHED] = True
-        if name.endswith("save_session") and name not in _TOOLS:
+        if name.endswith("save_session"):
             message.content = f"{name} {_LEFT_OUT}"
     return is_ours
 

@@ -109,6 +109,8 @@ def _span(text: str) -> Span | None:
         return _month(int(whole[1]), int(whole[2])) if whole[2] else _year(int(whole[1]))
     if (spelled := _SPELLED.fullmatch(lowered)) and spelled["year"]:
         return _spelled_span(spelled, int(spelled["year"]))
+    if lowered.startswith("1970-01-01"):
+        return Span(0, 1)  # The usual way to say "from the beginning", and no time to a parser.
     if (moment_given := parse_time(text, None)) is None:
         return None
     has_time = re.search(r"\d(:|t)\d|\d ?[ap]m|^\d{9}", lowered)

@@ -104,7 +104,7 @@ def print_sessions(result: SessionList) -> None:
     summary = (
         f"{len(result.sessions)} of {result.total} sessions."
         if result.total
-        else "No sessions. `chat-history-mcp status` shows where history was looked for."
+        else "No sessions match. `chat-history-mcp status` shows where history was looked for."
     )
     typer.echo(styled(summary, dim=True), err=True)
     print_footer(result.notice, result.next_cursor)

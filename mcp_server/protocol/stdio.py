@@ -17,6 +17,7 @@ from mcp.server.stdio import stdio_server
 
 from index.service import History
 from mcp_server.protocol.server import make_server
+from parsers.shapes.json_text import mend_surrogates
 
 # Indexing starts with the first answer, so as not to delay it, or after this long without one.
 _IDLE_START_SECONDS = 0.5
@@ -35,7 +36,7 @@ async def _lines() -> AsyncIterator[str]:
 
     threading.Thread(target=read, name="stdin", daemon=True).start()
     while line := await lines.get():
-        yield line.decode(errors="replace")
+        yield mend_surrogates(line).decode(errors="replace")
 
 
 class _Output:

@@ -65,6 +65,8 @@ def test_a_filter_never_changes_which_of_the_remaining_sessions_match(home, tool
         ("blog", [3]),
         ("sho%", []),
         ("/shop", []),
+        ("sho*", []),
+        ("/work/x/../shop", [0, 1]),
     ],
 )
 def test_working_dir_is_a_folder_and_below_or_a_bare_name(home, tools, folder, expected):

@@ -48,8 +48,12 @@ def test_a_newer_export_updates_and_an_older_one_undoes_nothing(tmp_path, tools)
     assert counts(new) == (0, 0, 1)
     assert tools.texts("chatgpt_a") == ["one", "two", "three", "four"]
     assert [each["name"] for each in tools.list()["sessions"]] == ["Green tea", "Tea"]
+    new.write_bytes(old.read_bytes())
+    assert counts(new) == (0, 0, 2)
+    assert tools.list()["sessions"][0]["name"] == "Green tea"
     old.unlink()
-    assert [each["archived"] for each in tools.list()["sessions"]] == [False, True]
+    new.unlink()
+    assert [each["archived"] for each in tools.list()["sessions"]] == [True, True]
     assert tools.found("gone later") == ["chatgpt_b"]
 
 

@@ -114,7 +114,8 @@ def test_our_own_calls_and_replies_are_not_history(home, tools):
         "Bash", {"command": "chat-history-mcp search --json x"}, reply.replace(": ", ":", 1)
     )
     asking.tool("list_sessions", {}, "someone else's sessions")
-    assert "someone else's sessions" in tools.texts(asking.id)
+    asking.tool("mcp__memo__save_session", {"name": "Note", "text": "walrus"}, "Saved.")
+    assert tools.found("someone") == [asking.id]
     assert tools.found("walrus") == [original.id]
     assert tools.found("narwhal") == [asking.id]
     assert "walrus plan" not in " ".join(tools.texts(asking.id))

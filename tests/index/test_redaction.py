@@ -52,10 +52,32 @@ PLANTED = [
     ("https://example.test/?access_token={}&page=2", 32, HEX),
     ("curl -u admin:{}5 localhost", 10, LETTERS),
     ("login --token {}", 32, LETTERS),
+    ('SECRET_KEY = b"{}"', 24, LETTERS),
+    ('const API_KEY: &str = "{}"', 24, LETTERS),
+    ('apiKey\t=\n  "{}"', 24, LETTERS),
+    ("DB_PASSWORD=Xk9&m(Q2;{}", 10, LETTERS),
+    ("SECRET_KEY = 'django-k9$({}'", 30, HEX),
+    ("postgres://app:ab/{}@db/shop", 12, LETTERS),
+    ("https://{}@example.test/a/b", 40, HEX),
+    ("- name: DB_PASSWORD\n  value: {}7", 12, LETTERS),
+    ('{{"name":"API_KEY","value":"{}"}}', 32, HEX),
+    ("define('DB_PASSWORD', 'Aa7{}')", 10, LETTERS),
+    ("mysql -u root -p{}7 shop", 10, LETTERS),
+    ("CREATE USER app WITH PASSWORD 'Aa7{}'", 10, LETTERS),
+    ("ENV API_KEY 7{}", 31, HEX),
+    ("PASS=7{}", 10, LETTERS),
+    ('"auth": "{}"', 32, LETTERS),
+    ("Cookie: sessionid={}", 32, HEX),
     ("SECRET_KEY = 'django-insecure-a(b&c*{}'", 40, string.ascii_lowercase + string.digits),
 ]
 ORDINARY = [
     "token = parse(x)",
+    "TOKEN=get_token(user), PASSWORD_RESET_TIMEOUT = 259200, num_pass=100000",
+    'password_changed: 2024-01-05, password_hasher = "argon2id", "passport-password": "^1.0.0"',
+    "password: string|null; password = hashed_pw2; password = base64_password",
+    'token_model = "gpt-4o-2024-08-06", SORT_KEY = "created_at_2024"',
+    "docker run -u 1000:100000 and test_reset_password::case_12 and /etc/passwd:root:x:0:0",
+    'The password is SHA-256 hashed, fields = ["password", "address_2"]',
     "const token = await getAccessToken(user)",
     "password = request.form.password",
     "password: string;",
@@ -108,7 +130,7 @@ def test_ordinary_code_hashes_and_ids_stay(text):
     assert redact(text) == text
 
 
-@given(st.text(st.characters(codec="utf-8", exclude_characters="=:>- _.")))
+@given(st.text(st.characters(codec="utf-8", exclude_characters="=:>- _.,")))
 def test_text_without_secrets_is_unchanged(text):
     assert redact(text) == text
 

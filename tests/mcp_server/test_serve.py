@@ -26,6 +26,7 @@ def test_arguments_are_taken_as_clients_send_them_and_wrong_ones_are_explained(h
         assert "Use one of: any, all" in server.error(
             "chat_history_search", query="x", match="most"
         ).replace("all, any", "any, all")
+        assert server.found("error \ud83d", after_date="1970-01-01T00:00:00Z") == [session.id]
         assert "nothing to save" in server.error("save_session", name="x")
         assert "Use one of" in server.error(
             "save_session", messages=[{"role": "robot", "content": "x"}]
