@@ -29,7 +29,7 @@ from index.store.units import WITHHELD, UnitRow, withheld_mark
 from parsers.records import Bookmark, Message, Parsed, Problem, Session, Title
 
 # Bounds a writer's memory, and keeps a segment's passage numbers within 16 bits.
-BATCH_CHARACTERS = 34 << 20
+BATCH_CHARACTERS = 30 << 20
 # What a message counts as, beside its text.
 _MESSAGE_CHARACTERS = 500
 _MAX_TOKENS_KEPT = 300_000
