@@ -202,13 +202,12 @@ class History:
                 message_info(*pair) for pair in messages_from(store, row.key, 0)
             ]
 
-    def session_ids(self, starting_with: str = "", limit: int = -1) -> list[str]:
+    def session_ids(self, starting_with: str = "") -> list[str]:
         """Newest first, subagents included."""
         with self.snapshot() as (store, sight):
             wanted = sight.also("id BETWEEN ? AND ?", starting_with, f"{starting_with}\U0010ffff")
             rows = store.execute(
-                f"SELECT id FROM sessions WHERE {wanted.sql} ORDER BY updated_at DESC LIMIT "
-                f"{limit:d}",
+                f"SELECT id FROM sessions WHERE {wanted.sql} ORDER BY updated_at DESC",
                 wanted.values,
             )
             return [session_id for (session_id,) in rows]

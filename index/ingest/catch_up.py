@@ -1,9 +1,9 @@
 """Catches up with the sources. When nothing changed, that takes no lock and imports no indexer."""
 
-from index import redaction
 from index.ingest.survey import Survey
 from index.store.database import fact
 from index.store.facts import ERASURE_PENDING, SHARE_DONE
+from index.store.sessions import unredacted_ids
 from index.workspace import Progress, Workspace
 from parsers.discovery import Finder
 
@@ -48,9 +48,6 @@ def catch_up(
 
 def _has_work_left(workspace: Workspace) -> bool:
     store = workspace.store
-    unredacted = store.execute(
-        "SELECT 1 FROM sessions WHERE redactor < ?",
-        (redaction.VERSION * workspace.settings.redact,),
-    )
+    unredacted = unredacted_ids(store, workspace.settings.redact)
     erasing, share = fact(store, ERASURE_PENDING, str), fact(store, SHARE_DONE, float)
-    return bool(unredacted.fetchall()) or erasing is not None or share is not None
+    return bool(unredacted) or erasing is not None or share is not None

@@ -105,15 +105,13 @@ def _store(writer: Writer, tasks: Iterator[Storing]) -> Counter[str]:
         if (size := size + task.size) > _WORKER_CHARACTERS:
             break
     writer.flush()
-    outcomes = writer.outcomes
     if first := next(tasks, None):
         with Worker(writer.data, writer.settings, is_durable=True) as worker:
             for task in chain([first], tasks):
                 worker.run(task, _TASKS_AHEAD)
             for key, outcome in worker.finish().items():
-                if outcomes.get(key, "unchanged") == "unchanged":
-                    outcomes[key] = outcome
-    return Counter(outcomes.values())
+                writer.record(key, outcome)
+    return Counter(writer.outcomes.values())
 
 
 @lru_cache(maxsize=16)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from time import monotonic
 
-from index import redaction
 from index.ingest import upkeep
 from index.ingest.readings import Reading
 from index.ingest.survey import Survey
@@ -13,6 +12,7 @@ from index.ingest.writer import BATCH_CHARACTERS, Writer
 from index.store import units
 from index.store.database import fact, set_fact, transaction
 from index.store.facts import ERASURE_PENDING, SHARE_DONE, SILENT_SOURCES
+from index.store.sessions import unredacted_ids
 from index.workspace import Progress
 
 # Starting a worker takes about as long as this many bytes do.
@@ -72,13 +72,10 @@ def _revise_stored(writer: Writer) -> None:
         "SELECT id FROM titles CROSS JOIN sessions ON id = session_id WHERE sessions.title IS "
         "NOT titles.title"
     ).fetchall()
-    unredacted = store.execute(
-        "SELECT id FROM sessions WHERE redactor < ?",
-        (redaction.VERSION if writer.settings.redact else 0,),
-    ).fetchall()
+    unredacted = unredacted_ids(store, writer.settings.redact)
     if unredacted:
         set_fact(store, ERASURE_PENDING, "secrets")
-    for (session_id,) in renamed + unredacted:
+    for session_id in [found for (found,) in renamed] + unredacted:
         writer.revisit(session_id)
     writer.flush()
 

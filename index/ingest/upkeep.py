@@ -6,24 +6,19 @@ from contextlib import ExitStack
 import numpy as np
 
 from index.ingest.writer import BATCH_CHARACTERS, Writer
-from index.inverted.arrays import Array
 from index.inverted.catalog import OpenSegment, delete_blocks, live_block_ids
 from index.inverted.merge import merge, plan_merge
 from index.store.blocks import BLOCK_CHARACTERS, blocks_by_id
-from index.store.database import Store, fact, set_fact
+from index.store.database import fact, set_fact
 from index.store.facts import ERASURE_PENDING
-
-
-def stored_ids(store: Store, column: str = "id", table: str = "blocks") -> Array:
-    (joined,) = store.execute(f"SELECT group_concat({column}) FROM {table}").fetchone()
-    return np.array(joined.split(",") if joined else [], np.int64)
+from index.store.integers import integers
 
 
 def reconcile(writer: Writer, verify: bool = False) -> list[list[int]]:
     """Drops what the store no longer has. Returns the blocks that the index lacks, in batches."""
     with writer.data.lock("commit"):
         segments, is_sound = writer.catalog.salvage(verify)
-        stored, indexed = stored_ids(writer.store), live_block_ids(segments)
+        stored, indexed = integers(writer.store, "id", "blocks"), live_block_ids(segments)
         extra = np.setdiff1d(indexed, stored)
         if len(extra) or not is_sound:
             delete_blocks(segments, extra)
@@ -46,7 +41,9 @@ def index_blocks(writer: Writer, block_ids: list[int]) -> None:
             blocks = list(blocks_by_id(writer.store, block_ids))
             staged = writer.stage(blocks, stack)
             with writer.data.lock("commit"):
-                is_current = np.isin([block.id for block in blocks], stored_ids(writer.store)).all()
+                is_current = np.isin(
+                    [block.id for block in blocks], integers(writer.store, "id", "blocks")
+                ).all()
                 if is_current and all(map(writer.catalog.is_staged, staged)):
                     writer.adopt(staged, [])
                     return
@@ -88,7 +85,7 @@ def finish_erasure(writer: Writer) -> None:
     deleted_too = pending == "secrets"
     reconcile(writer)
     while True:
-        sessions = stored_ids(writer.store, "key", "sessions")
+        sessions = integers(writer.store, "key", "sessions")
         stale = [
             entry.file_name
             for entry, arrays in _current(writer)

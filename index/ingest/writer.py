@@ -133,10 +133,14 @@ class Writer:
                     )
         self.outcomes.update((session_key(name), "forgotten") for name, _, _ in batch.kept_out)
         for revision in batch.revisions:
-            if self.outcomes.get(revision.row.key, "unchanged") == "unchanged":
-                outcome = "updated" if revision.is_change else "unchanged"
-                self.outcomes[revision.row.key] = outcome if revision.base else "new"
+            outcome = "updated" if revision.is_change else "unchanged"
+            self.record(revision.row.key, outcome if revision.base else "new")
         return True
+
+    def record(self, session: int, outcome: str) -> None:
+        """A session that comes again keeps the first outcome that was a change."""
+        if self.outcomes.get(session, "unchanged") == "unchanged":
+            self.outcomes[session] = outcome
 
     def stage(self, blocks: list[Block], stack: ExitStack) -> list[OpenSegment]:
         if "_vocabulary" in vars(self) and len(self._vocabulary) > _MAX_TOKENS_KEPT:

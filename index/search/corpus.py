@@ -17,15 +17,9 @@ from index.search.view import View
 from index.sight import Condition
 from index.store.blocks import block_count
 from index.store.database import Store
+from index.store.integers import integers
 
 _MAX_MASKS = 16
-
-
-def _keys_where(store: Store, condition: Condition) -> Array:
-    (joined,) = store.execute(
-        f"SELECT group_concat(key) FROM sessions WHERE {condition.sql}", condition.values
-    ).fetchone()
-    return np.array(joined.split(",") if joined else [], np.int64)
 
 
 def category_mask(kind: str | None, role: str | None) -> Array:
@@ -74,9 +68,8 @@ class Corpus:
         if (mask := self._masks.get(condition)) is None:
             if len(self._masks) > _MAX_MASKS:
                 self._masks = {}
-            mask = self._masks[condition] = np.isin(
-                self.view.session_keys, _keys_where(store, condition)
-            )
+            keys = integers(store, "key", f"sessions WHERE {condition.sql}", *condition.values)
+            mask = self._masks[condition] = np.isin(self.view.session_keys, keys)
         return mask
 
     def update_times(self, store: Store) -> Array:

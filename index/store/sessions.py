@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from index import redaction
 from index.inverted.documents import Block
 from index.store.database import Store, key_of
 
@@ -74,6 +75,13 @@ def select_rows(store: Store, condition: str, *values: Any) -> list[SessionRow]:
 
 def row_with_id(store: Store, session_id: str) -> SessionRow | None:
     return next(iter(select_rows(store, "id = ?", session_id)), None)
+
+
+def unredacted_ids(store: Store, redacts: bool) -> list[str]:
+    """Sessions that the current rules for secrets have not been through."""
+    version = redaction.VERSION if redacts else 0
+    rows = store.execute("SELECT id FROM sessions WHERE redactor < ?", (version,))
+    return [session_id for (session_id,) in rows]
 
 
 def forgotten_incarnation(store: Store, session_id: str | None) -> str | None:

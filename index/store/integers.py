@@ -1,0 +1,14 @@
+"""A column of keys as an array. Apart from `database`, which commands load without NumPy."""
+
+from typing import Any
+
+import numpy as np
+
+from index.inverted.arrays import Array
+from index.store.database import Store
+
+
+def integers(store: Store, column: str, rows: str, *values: Any) -> Array:
+    """`rows` is what follows FROM. One joined string is quicker to fetch than a row for each."""
+    (joined,) = store.execute(f"SELECT group_concat({column}) FROM {rows}", values).fetchone()
+    return np.array(joined.split(",") if joined else [], np.int64)
