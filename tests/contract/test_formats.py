@@ -4,9 +4,7 @@ import pytest
 
 from parsers.exports.registry import FORMATS
 from tests.parsers.exports.made import one_of_each
-from tests.parsers.sources.made.files import (
-    put,
-)
+from tests.parsers.sources.made.files import put
 
 PROMPT, REPLY = "Où est le café?", "Beside the quinces."
 

@@ -8,10 +8,7 @@ from importlib import import_module
 import pytest
 
 from parsers.sources.registry import SOURCES
-from tests.parsers.sources.made.files import (
-    found,
-    put,
-)
+from tests.parsers.sources.made.files import found, put
 
 ODD = (None, 7, True, "x", [], [None, [1]], {"a": {}})
 FILE_SOURCES = [

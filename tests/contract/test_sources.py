@@ -11,10 +11,7 @@ from parsers.contract import Home
 from parsers.sources.registry import SOURCES
 from tests.parsers.exports.made import imported
 from tests.parsers.sources.made import aider
-from tests.parsers.sources.made.files import (
-    found,
-    said,
-)
+from tests.parsers.sources.made.files import found, said
 from tests.support.product import Server, Tools, eventually
 
 EXCHANGES = [
@@ -89,6 +86,14 @@ def test_an_incremental_pass_equals_a_fresh_build_and_leaves_the_source_alone(
         fresh = Tools(history)
         assert everything(tools) == everything(fresh)
         assert tools.search("again same") == fresh.search("again same")
+
+
+def test_two_sessions_stay_apart(name, made, home):
+    for number, exchange in enumerate(EXCHANGES[:2], 1):
+        made.history(home, [exchange], number)
+    got = found(name, home, roots=[home] if name == "aider" else None)
+    assert len(got.by_id) == 2
+    assert got.contents() == [text for exchange in EXCHANGES[:2] for text in exchange]
 
 
 def test_a_running_server_follows_it(made, home):

@@ -7,9 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.parsers.sources.made.files import (
-    put,
-)
+from tests.parsers.sources.made.files import put
 from tests.real_agents.programs import PROGRAMS
 from tests.real_agents.scripted_model import ANSWER, MODEL, OUTPUT, scripted_model
 from tests.support.product import run, run_json

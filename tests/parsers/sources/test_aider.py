@@ -8,11 +8,7 @@ import pytest
 
 from tests.parsers.exports.made import imported
 from tests.parsers.sources.made.aider import LAUNCH, log_path
-from tests.parsers.sources.made.files import (
-    found,
-    put,
-    said,
-)
+from tests.parsers.sources.made.files import found, put, said
 
 REPLY = "Like so:\n```md\n#### In a fence  \n> quoted  \n```"
 LOG = f"""{LAUNCH}

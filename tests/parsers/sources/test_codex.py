@@ -18,14 +18,7 @@ from tests.parsers.sources.made.codex import (
     message,
     rollout,
 )
-from tests.parsers.sources.made.files import (
-    FOLDER,
-    found,
-    iso,
-    put,
-    put_rows,
-    text,
-)
+from tests.parsers.sources.made.files import FOLDER, found, iso, put, put_rows, text
 
 ID = f"codex_{THREAD}"
 EARLIER, LATER = (f"{THREAD[:-1]}{digit}" for digit in "19")

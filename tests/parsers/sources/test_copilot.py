@@ -3,13 +3,7 @@
 import pytest
 
 from tests.parsers.sources.made.copilot import chat, chat_file, event, events, request
-from tests.parsers.sources.made.files import (
-    FOLDER,
-    editor_folder,
-    found,
-    put,
-    said,
-)
+from tests.parsers.sources.made.files import FOLDER, editor_folder, found, put, said
 
 ASK = event("user.message", "u", content="why?")
 FILE = {"scheme": "file", "path": "/work/cart.py"}

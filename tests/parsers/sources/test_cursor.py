@@ -7,13 +7,7 @@ import pytest
 from parsers.sources.registry import SOURCES
 from tests.parsers.exports.made import imported
 from tests.parsers.sources.made.cursor import chat, store, transcript
-from tests.parsers.sources.made.files import (
-    FOLDER,
-    found,
-    put,
-    put_rows,
-    text,
-)
+from tests.parsers.sources.made.files import FOLDER, found, put, put_rows, text
 
 ASK, REPLY = {"type": 1, "text": "why?"}, {"type": 2, "text": "because"}
 QUERY = ("user", text("<user_info>macOS</user_info>\n<user_query>\nwhy?\n</user_query>"))

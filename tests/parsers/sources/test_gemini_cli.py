@@ -4,11 +4,7 @@ from hashlib import sha256
 
 import pytest
 
-from tests.parsers.sources.made.files import (
-    FOLDER,
-    found,
-    put,
-)
+from tests.parsers.sources.made.files import FOLDER, found, put
 from tests.parsers.sources.made.gemini_cli import HEADER, answer_part, chats, record, recording
 
 ID = "gemini_cli_s1"

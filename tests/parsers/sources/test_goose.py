@@ -4,15 +4,7 @@ import pytest
 
 from parsers.sources.registry import SOURCES
 from tests.parsers.exports.made import imported
-from tests.parsers.sources.made.files import (
-    FOLDER,
-    START,
-    found,
-    ms,
-    put,
-    put_rows,
-    text,
-)
+from tests.parsers.sources.made.files import FOLDER, START, found, ms, put, put_rows, text
 from tests.parsers.sources.made.goose import folder, request, response, row, session
 
 HELLO = row("user", text("hello"))

@@ -14,10 +14,7 @@ from parsers.shapes import growing
 from parsers.sources.registry import SOURCES
 from tests.parsers.sources.made import claude_desktop as claude
 from tests.parsers.sources.made import codex
-from tests.parsers.sources.made.files import (
-    as_lines,
-    text,
-)
+from tests.parsers.sources.made.files import as_lines, text
 
 USAGE = {"id": "m", "model": "opus", "usage": {"input_tokens": 3, "output_tokens": 5}}
 RECORDS = {

@@ -4,13 +4,7 @@ import sqlite3
 from contextlib import closing
 
 from tests.parsers.exports.made import imported
-from tests.parsers.sources.made.files import (
-    FOLDER,
-    found,
-    ms,
-    put,
-    text,
-)
+from tests.parsers.sources.made.files import FOLDER, found, ms, put, text
 from tests.parsers.sources.made.opencode import folder, storage, tool, version_1, version_2
 
 ID = "opencode_ses_1"

@@ -2,10 +2,7 @@
 
 import pytest
 
-from tests.parsers.sources.made.files import (
-    found,
-    text,
-)
+from tests.parsers.sources.made.files import found, text
 from tests.parsers.sources.made.pi import entry, session
 
 ASK = entry("u", None, "user", "why?")

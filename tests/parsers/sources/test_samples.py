@@ -5,10 +5,7 @@ import shutil
 
 import pytest
 
-from tests.parsers.sources.made.files import (
-    found,
-    said,
-)
+from tests.parsers.sources.made.files import found, said
 
 
 @pytest.fixture

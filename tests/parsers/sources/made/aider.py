@@ -1,18 +1,16 @@
-from tests.parsers.sources.made.files import (
-    put,
-)
+from tests.parsers.sources.made.files import put
 
 LAUNCH = "\n# aider chat started at 2026-03-01 09:00:00\n\n> Model: gpt-x with diff edit format  \n"
 
 
-def log_path(home):
-    return home / "shop/.aider.chat.history.md"
+def log_path(home, number=1):
+    return home / ("shop" if number == 1 else f"shop{number}") / ".aider.chat.history.md"
 
 
-def history(home, exchanges):
+def history(home, exchanges, number=1):
     output = "> Applied edit to cart.py  \n> saved  "
     turns = (f"\n#### {prompt}  \n{output}\n\n{answer}\n" for prompt, answer in exchanges)
-    return put(log_path(home), LAUNCH + "".join(turns))
+    return put(log_path(home, number), LAUNCH + "".join(turns))
 
 
 def unknown(home):

@@ -1,9 +1,4 @@
-from tests.parsers.sources.made.files import (
-    FOLDER,
-    iso,
-    put,
-    text,
-)
+from tests.parsers.sources.made.files import FOLDER, iso, put, text
 
 UUID = "11111111-2222-4333-8444-555555555555"
 
@@ -22,7 +17,7 @@ def transcript(home, *lines):
     return put(project(home) / f"{UUID}.jsonl", lines)
 
 
-def history(home, exchanges):
+def history(home, exchanges, number=1):
     lines = []
     for n, (prompt, answer) in enumerate(exchanges):
         call = {
@@ -34,7 +29,8 @@ def history(home, exchanges):
         result = {"type": "tool_result", "tool_use_id": f"t{n}", "content": "saved"}
         lines += [line("user", f"u{n}", prompt, n), line("assistant", f"c{n}", [call], n)]
         lines += [line("user", f"r{n}", [result], n), line("assistant", f"a{n}", [text(answer)], n)]
-    return transcript(home, *lines)
+    own_id = f"{UUID[:-12]}{555555555554 + number}"
+    return put(project(home) / f"{own_id}.jsonl", [each | {"sessionId": own_id} for each in lines])
 
 
 def unknown(home):

@@ -1,10 +1,4 @@
-from tests.parsers.sources.made.files import (
-    FOLDER,
-    editor_folder,
-    ms,
-    put,
-    text,
-)
+from tests.parsers.sources.made.files import FOLDER, editor_folder, ms, put, text
 
 CLINE, ROO = "saoudrizwan.claude-dev", "rooveterinaryinc.roo-cline"
 DETAILS = (
@@ -25,8 +19,8 @@ def result(content):
     return {"type": "tool_result", "tool_use_id": "t", "content": content}
 
 
-def task(home, *turns, extension=CLINE):
-    folder = editor_folder(home) / "globalStorage" / extension / "tasks" / str(ms())
+def task(home, *turns, extension=CLINE, number=1):
+    folder = editor_folder(home) / "globalStorage" / extension / "tasks" / str(ms(number - 1))
     return put(folder / "api_conversation_history.json", list(turns))
 
 
@@ -35,7 +29,7 @@ def cli_session(home, *turns, name="s1", agent="lead"):
     return put(home / f".cline/data/sessions/s1/{name}.messages.json", record)
 
 
-def history(home, exchanges):
+def history(home, exchanges, number=1):
     turns = []
     for n, (prompt, answer) in enumerate(exchanges):
         tag = "user_message" if n else "task"
@@ -45,7 +39,7 @@ def history(home, exchanges):
             turn("user", result("saved")),
             turn("assistant", call("attempt_completion", result=answer)),
         ]
-    return task(home, *turns)
+    return task(home, *turns, number=number)
 
 
 def unknown(home):

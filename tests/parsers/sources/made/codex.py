@@ -1,9 +1,4 @@
-from tests.parsers.sources.made.files import (
-    FOLDER,
-    iso,
-    put,
-    text,
-)
+from tests.parsers.sources.made.files import FOLDER, iso, put, text
 
 THREAD = "019c0000-0000-7000-8000-000000000005"
 
@@ -29,14 +24,15 @@ def event(kind, **fields):
     return line("event_msg", {"type": kind, **fields})
 
 
-def rollout(home, *lines, folder="sessions/2026/03/01", ending=""):
+def rollout(home, *lines, folder="sessions/2026/03/01", ending="", thread=THREAD):
     return put(
-        home / ".codex" / folder / f"rollout-2026-03-01T09-00-00-{THREAD}{ending}.jsonl", lines
+        home / ".codex" / folder / f"rollout-2026-03-01T09-00-00-{thread}{ending}.jsonl", lines
     )
 
 
-def history(home, exchanges):
-    lines = [header()]
+def history(home, exchanges, number=1):
+    thread = f"{THREAD[:-12]}{4 + number:012}"
+    lines = [header(id=thread)]
     patch = "*** Begin Patch\n*** Update File: cart.py\n*** End Patch"
     for n, (prompt, answer) in enumerate(exchanges):
         lines += [
@@ -48,7 +44,7 @@ def history(home, exchanges):
             message("assistant", answer, second=n),
             event("task_complete", last_agent_message=answer),
         ]
-    return rollout(home, *lines)
+    return rollout(home, *lines, thread=thread)
 
 
 def unknown(home):

@@ -1,21 +1,13 @@
-from tests.parsers.sources.made.files import (
-    FOLDER,
-    editor_folder,
-    iso,
-    ms,
-    put,
-)
+from tests.parsers.sources.made.files import FOLDER, editor_folder, iso, ms, put
 
 
 def event(kind, id=None, second=0, agent=None, **data):
     return {"type": kind, "id": id, "timestamp": iso(second), "agentId": agent, "data": data}
 
 
-START_EVENT = event("session.start", sessionId="s1", context={"cwd": FOLDER, "branch": "main"})
-
-
-def events(home, *lines, name="s1/events.jsonl"):
-    return put(home / ".copilot/session-state" / name, [START_EVENT, *lines])
+def events(home, *lines, name="s1/events.jsonl", id="s1"):
+    start = event("session.start", sessionId=id, context={"cwd": FOLDER, "branch": "main"})
+    return put(home / ".copilot/session-state" / name, [start, *lines])
 
 
 def request(number, prompt, *response, **fields):
@@ -33,7 +25,7 @@ def chat_file(home, content, suffix=".json"):
     return put(storage / f"chatSessions/v1{suffix}", content)
 
 
-def history(home, exchanges):
+def history(home, exchanges, number=1):
     lines = []
     for n, (prompt, answer) in enumerate(exchanges):
         call = {"toolCallId": f"t{n}", "arguments": {"path": "cart.py"}}
@@ -48,7 +40,7 @@ def history(home, exchanges):
             event("tool.execution_complete", f"r{n}", n, result={"content": "saved"}, **call),
             event("assistant.message", f"a{n}", n, content=answer),
         ]
-    return events(home, *lines)
+    return events(home, *lines, name=f"s{number}/events.jsonl", id=f"s{number}")
 
 
 def unknown(home):

@@ -1,11 +1,4 @@
-from tests.parsers.sources.made.files import (
-    FOLDER,
-    editor_folder,
-    iso,
-    ms,
-    put,
-    put_rows,
-)
+from tests.parsers.sources.made.files import FOLDER, editor_folder, iso, ms, put, put_rows
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS ItemTable (key TEXT UNIQUE ON CONFLICT REPLACE, value BLOB);
@@ -34,7 +27,7 @@ def transcript(home, *turns, name="c1/c1.jsonl", slug="work-my-shop"):
     return put(home / ".cursor/projects" / slug / "agent-transcripts" / name, lines)
 
 
-def history(home, exchanges):
+def history(home, exchanges, number=1):
     bubbles = []
     tool = {
         "name": "edit_file",
@@ -45,7 +38,7 @@ def history(home, exchanges):
     for n, (prompt, answer) in enumerate(exchanges):
         bubbles += [{"type": 1, "text": prompt, "createdAt": iso(n)}]
         bubbles += [{"type": 2, "text": "", "toolFormerData": tool}, {"type": 2, "text": answer}]
-    return chat(home, *bubbles, workspaceIdentifier={"uri": {"fsPath": FOLDER}})
+    return chat(home, *bubbles, id=f"c{number}", workspaceIdentifier={"uri": {"fsPath": FOLDER}})
 
 
 def unknown(home):

@@ -1,8 +1,4 @@
-from tests.parsers.sources.made.files import (
-    FOLDER,
-    iso,
-    put,
-)
+from tests.parsers.sources.made.files import FOLDER, iso, put
 
 HEADER = {"sessionId": "s1", "projectHash": "9f2c", "startTime": iso()}
 
@@ -19,11 +15,12 @@ def chats(home):
     return put(home / ".gemini/tmp/shop/.project_root", FOLDER).with_name("chats")
 
 
-def recording(home, *lines):
-    return put(chats(home) / "session-2026-03-01T09-00-s1.jsonl", [HEADER, *lines])
+def recording(home, *lines, id="s1"):
+    header = HEADER | {"sessionId": id}
+    return put(chats(home) / f"session-2026-03-01T09-00-{id}.jsonl", [header, *lines])
 
 
-def history(home, exchanges):
+def history(home, exchanges, number=1):
     lines = []
     for n, (prompt, answer) in enumerate(exchanges):
         call = {"id": f"c{n}", "name": "replace", "args": {"file_path": "cart.py"}}
@@ -35,7 +32,7 @@ def history(home, exchanges):
             record("user", f"r{n}", result, n),
             record("gemini", f"a{n}", answer, n),
         ]
-    return recording(home, *lines)
+    return recording(home, *lines, id=f"s{number}")
 
 
 def unknown(home):

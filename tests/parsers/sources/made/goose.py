@@ -1,17 +1,13 @@
 from parsers.contract import Home
 from parsers.sources.goose import SOURCE
-from tests.parsers.sources.made.files import (
-    FOLDER,
-    START,
-    put_rows,
-    text,
-)
+from tests.parsers.sources.made.files import FOLDER, START, put_rows, text
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS sessions (id PRIMARY KEY, name, description, session_type, working_dir,
     created_at, updated_at, parent_session_id, model_config_json, accumulated_input_tokens);
 CREATE TABLE IF NOT EXISTS messages (id INTEGER PRIMARY KEY AUTOINCREMENT, message_id, session_id,
     role, content_json, created_timestamp, metadata_json);
+CREATE INDEX IF NOT EXISTS messages_session ON messages (session_id);
 """
 
 
@@ -40,7 +36,7 @@ def response(**result):
     return {"type": "toolResponse", "id": "t", "toolResult": result}
 
 
-def history(home, exchanges):
+def history(home, exchanges, number=1):
     rows = []
     for n, (prompt, answer) in enumerate(exchanges):
         blocks = [
@@ -53,7 +49,7 @@ def history(home, exchanges):
             row(("user", "assistant")[k % 2], block, time=START + n, message_id=f"m{n}{k}")
             for k, block in enumerate(blocks)
         ]
-    return session(home, *rows)
+    return session(home, *rows, id=f"20260301_{number}")
 
 
 def unknown(home):

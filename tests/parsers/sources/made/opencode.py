@@ -1,10 +1,4 @@
-from tests.parsers.sources.made.files import (
-    FOLDER,
-    ms,
-    put,
-    put_rows,
-    text,
-)
+from tests.parsers.sources.made.files import FOLDER, ms, put, put_rows, text
 
 _SESSION = "id PRIMARY KEY, parent_id, directory, title, time_created, time_updated"
 _ROW = "id PRIMARY KEY, session_id, time_created, time_updated, data"
@@ -14,6 +8,9 @@ CREATE TABLE IF NOT EXISTS session_v2 ({_SESSION});
 CREATE TABLE IF NOT EXISTS message ({_ROW});
 CREATE TABLE IF NOT EXISTS part ({_ROW}, message_id);
 CREATE TABLE IF NOT EXISTS session_message ({_ROW}, type, seq);
+CREATE INDEX IF NOT EXISTS message_session ON message (session_id, time_created, id);
+CREATE INDEX IF NOT EXISTS part_session ON part (session_id);
+CREATE INDEX IF NOT EXISTS part_message ON part (message_id, id);
 """
 
 
@@ -31,15 +28,19 @@ def _row(id, second, data, **columns):
     return {"id": id, "session_id": "ses_1", **times, "data": data, **columns}
 
 
-def version_1(home, *turns, **columns):
+def version_1(home, *turns, number=1, **columns):
     """A turn is its data, then its parts."""
-    path = _header(home, "session", columns)
-    put_rows(path, "message", *(_row(f"msg_{n}", n, turn[0]) for n, turn in enumerate(turns)))
-    parts = [
-        _row(f"prt_{n}_{k}", n, part, message_id=f"msg_{n}")
-        for n, turn in enumerate(turns)
-        for k, part in enumerate(turn[1:])
-    ]
+    own_id, first = f"ses_{number}", (number - 1) * 1_000_000
+    path = _header(home, "session", {"id": own_id, **columns})
+    messages, parts = [], []
+    for n, (data, *own_parts) in enumerate(turns):
+        turn_id = f"msg_{first + n}"
+        messages.append(_row(turn_id, n, data, session_id=own_id))
+        parts += [
+            _row(f"prt_{first + n}_{k}", n, part, session_id=own_id, message_id=turn_id)
+            for k, part in enumerate(own_parts)
+        ]
+    put_rows(path, "message", *messages)
     return put_rows(path, "part", *parts)
 
 
@@ -65,12 +66,12 @@ def tool(name, **state):
     return {"type": "tool", "tool": name, "callID": "c", "state": state}
 
 
-def history(home, exchanges):
+def history(home, exchanges, number=1):
     edit = tool("edit", status="completed", input={"filePath": "cart.py"}, output="saved")
     turns = []
     for prompt, answer in exchanges:
         turns += [({"role": "user"}, text(prompt)), ({"role": "assistant"}, edit, text(answer))]
-    return version_1(home, *turns)
+    return version_1(home, *turns, number=number)
 
 
 def unknown(home):

@@ -1,9 +1,4 @@
-from tests.parsers.sources.made.files import (
-    FOLDER,
-    iso,
-    put,
-    text,
-)
+from tests.parsers.sources.made.files import FOLDER, iso, put, text
 
 HEADER = {"type": "session", "version": 3, "id": "s1", "timestamp": iso(), "cwd": FOLDER}
 
@@ -14,11 +9,12 @@ def entry(id, parent, role, content=None, second=0, **fields):
     return {"type": "message", **links, "timestamp": iso(second), "message": message}
 
 
-def session(home, *entries):
-    return put(home / ".pi/agent/sessions/--work-my shop--/2026_s1.jsonl", [HEADER, *entries])
+def session(home, *entries, id="s1"):
+    path = home / f".pi/agent/sessions/--work-my shop--/2026_{id}.jsonl"
+    return put(path, [HEADER | {"id": id}, *entries])
 
 
-def history(home, exchanges):
+def history(home, exchanges, number=1):
     entries = []
     for n, (prompt, answer) in enumerate(exchanges):
         call = {"type": "toolCall", "id": f"t{n}", "name": "edit", "arguments": {"path": "cart.py"}}
@@ -28,7 +24,7 @@ def history(home, exchanges):
             entry(f"r{n}", f"c{n}", "toolResult", [text("saved")], n, toolCallId=f"t{n}"),
             entry(f"a{n}", f"r{n}", "assistant", [text(answer)], n),
         ]
-    return session(home, *entries)
+    return session(home, *entries, id=f"s{number}")
 
 
 def unknown(home):
