@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from parsers.contract import Layout, Unit
 from parsers.records import Parsed, Problem
 
+NOT_UTF8 = "has bytes that are not UTF-8, which became U+FFFD; save it as UTF-8"
+
 
 def read_unit(layout: Layout, unit: Unit) -> Iterator[Parsed]:
     try:

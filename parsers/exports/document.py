@@ -9,55 +9,28 @@ from typing import TYPE_CHECKING, BinaryIO
 from parsers.exports.containers import File
 from parsers.exports.limits import MAX_TEXT_BYTES
 from parsers.exports.report import Refused, Report
+from parsers.reading import NOT_UTF8
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
 CHUNK_BYTES = 1 << 20
-NOT_UTF8 = "has bytes that are not UTF-8, which became U+FFFD; save it as UTF-8"
 _NOT_ASCII = bytes(range(128, 256))
-# Among all code pages, a few accents are too little to go by.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
 class Document:
     def __init__(self, file: File, start: bytes, report: Report, is_named: bool) -> None:
         """`start` is its first `CHUNK_BYTES`. A file that `is_named` was not merely come across."""
         self.file, self.is_named, self._report = file, is_named, report
-        # Long JSON comes from programs, in Unicode. A cut file may end within a character.
         self.is_short = len(start) < CHUNK_BYTES
-        self._encoding = (
-            self._guess(start.rstrip(_NOT_ASCII)) if self.is_short else json.detect_encoding(start)
-        )
+        # It may end within a character.
+        self._sample = start.rstrip(_NOT_ASCII)
+        self._encoding = _encoding_of(self._sample)
         self.head = start.decode(self._encoding, "replace").lstrip("\ufeff")
 
-    def _guess(self, data: bytes) -> str:
-        from charset_normalizer import from_bytes
-
-        # Code and terminal output look like noise to it, so no reading is ruled out as too messy.
-        matches = from_bytes(
-            data, cp_isolation=_ENCODINGS, threshold=99, preemptive_behaviour=False
-        )
-        # It ranks by how the text looks, which must not outweigh a mark or valid UTF-8.
-        sure = "utf_8" if b"\0" not in data[:4] else ""
-        guess = max(matches, key=lambda m: m.bom or sure in m.could_be_from_charset, default=None)
-        if guess is None:
-            self._report.note(NOT_UTF8)
-        elif guess.encoding == "cp1252" and not data.isascii():
-            self._report.note("is not UTF-8, and was read as Windows-1252")
-        return guess.encoding.replace("_", "-") if guess else "utf-8"
-
-    def chunks(self) -> Iterator[bytes]:
-        """UTF-8, without a byte order mark."""
-        with self.file.open() as stream:
-            chunks: Iterator[bytes] = iter(lambda: stream.read1(CHUNK_BYTES), b"")
-            if not self._encoding.startswith("utf-8"):
-                chunks = map(str.encode, codecs.iterdecode(chunks, self._encoding, "replace"))
-            yield next(chunks, b"").removeprefix(codecs.BOM_UTF8)
-            yield from chunks
-
     def open(self) -> BinaryIO:
-        return io.BufferedReader(_Joined(self.chunks()), 1 << 18)
+        """As valid UTF-8, without a byte order mark."""
+        return io.BufferedReader(_Joined(map(str.encode, self._pieces(self._encoding))), 1 << 18)
 
     def text(self) -> str:
         with self.file.open() as stream:
@@ -67,7 +40,41 @@ class Document:
                 f"is larger than the limit of {MAX_TEXT_BYTES >> 20} MiB for a text transcript;"
                 " split it into several files"
             )
-        return data.decode(self._guess(data), "replace").lstrip("\ufeff")
+        encoding = _encoding_of(data) if self._sample.isascii() else self._encoding
+        return "".join(self._pieces(encoding))
+
+    def _pieces(self, encoding: str) -> Iterator[str]:
+        """Every reader gets its text from here, so none can replace a byte without a notice."""
+        if encoding == "cp1252":
+            self._report.note("is not UTF-8, and was read as Windows-1252")
+        decoder, marks = codecs.getincrementaldecoder(encoding)(), "\ufeff"
+        with self.file.open() as stream:
+            while chunk := stream.read1(CHUNK_BYTES):
+                try:
+                    text = decoder.decode(chunk)
+                except UnicodeDecodeError:
+                    self._report.note(NOT_UTF8)
+                    decoder.errors = "replace"
+                    text = decoder.decode(chunk)
+                yield text.lstrip(marks)
+                marks = ""
+
+
+def _encoding_of(data: bytes) -> str:
+    if (unicode_form := json.detect_encoding(data)) != "utf-8":
+        return unicode_form
+    from charset_normalizer import from_bytes
+
+    # Among all code pages, a few accents are too little to go by; and nearly any bytes are UTF-16.
+    others = ["utf_16_le", "utf_16_be"] if b"\0" in data[:64] else ["cp1252"]
+    # Code and terminal output look like noise to it, so no reading is ruled out as too messy.
+    matches = from_bytes(
+        data, cp_isolation=["utf_8", *others], threshold=99, preemptive_behaviour=False
+    )
+    # It ranks by how the text looks, which must not outweigh valid UTF-8.
+    if not matches or any("utf_8" in match.could_be_from_charset for match in matches):
+        return "utf-8"
+    return matches[0].encoding
 
 
 class _Joined(io.RawIOBase):

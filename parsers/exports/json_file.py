@@ -83,8 +83,9 @@ class JsonFile:
 
     def _take_damage(self, damage: Damage, after: int) -> None:
         is_located = after and not (self._values.by_line or self._lost)
-        self._report.place = f"line {damage.line}" if damage.line else ""
-        self._report.place += f", after record {after}" if is_located and damage.line else ""
+        self._report.place = f"line {damage.line}" + (
+            f", after record {after}" if is_located else ""
+        )
         if damage.reason not in (known.reason for known in self._damage):
             self._damage.append(damage)
         self._report.warn(damage.reason)

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from parsers.exports import limits
-from parsers.exports.document import NOT_UTF8
 from parsers.shapes.json_text import LENIENT
 
 CUT = "the file is cut short; what was complete before the cut is kept"
@@ -35,7 +34,7 @@ class Salvage:
     INVALID = "skipped: not valid JSON"
 
     def __init__(self, chunks: Iterator[bytes], is_array: bool = False, wrapped: bool = False):
-        self._chunks, self._decoder = chunks, codecs.getincrementaldecoder("utf-8")()
+        self._pieces = codecs.iterdecode(chunks, "utf-8")
         self._text, self._at, self._line = "", 0, 1
         self._in_array, self._wrapped = is_array or wrapped, wrapped
 
@@ -61,8 +60,6 @@ class Salvage:
         else:
             if is_open and not damaged:
                 yield Damage(CUT, self._line_at(self._at))
-        if self._decoder.errors != "strict":
-            yield Damage(NOT_UTF8, 0, loses_place=False)
 
     def _value(self, enter: bool) -> Any:
         """With `enter`, a broken value is searched for the complete ones inside it."""
@@ -121,13 +118,9 @@ class Salvage:
     def _read(self, size: int) -> bool:
         """Adds at least `size` characters if there are any, and drops what has been read."""
         pieces = []
-        while size > 0 and (chunk := next(self._chunks, None)) is not None:
-            try:
-                pieces.append(self._decoder.decode(chunk))
-            except UnicodeDecodeError:
-                self._decoder.errors = "replace"
-                pieces.append(self._decoder.decode(chunk))
-            size -= len(pieces[-1])
+        while size > 0 and (piece := next(self._pieces, "")):
+            pieces.append(piece)
+            size -= len(piece)
         if pieces:
             self._line = self._line_at(self._at)
             self._text, self._at = "".join([self._text[self._at :], *pieces]), 0

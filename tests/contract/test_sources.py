@@ -20,6 +20,7 @@ EXCHANGES = [
     ("again", "same"),
     ("and quinces?", "none"),
 ]
+FILE_SOURCES = [name for name, source in SOURCES.items() if not source.layouts[0].sessions]
 
 
 @pytest.fixture(params=SOURCES)
@@ -126,14 +127,21 @@ def test_a_newer_format_is_reported(name, made, home, tools):
     assert "newer format" in tools.list()["notice"]
 
 
-@pytest.mark.parametrize(
-    "name", [n for n, source in SOURCES.items() if not source.layouts[0].sessions], indirect=True
-)
+@pytest.mark.parametrize("name", FILE_SOURCES, indirect=True)
 def test_a_file_saved_on_windows_is_the_same(name, made, home):
     path = made.history(home, EXCHANGES)
     clean = read(name, home)
     path.write_bytes(b"\xef\xbb\xbf\r\n" + path.read_bytes().replace(b"\n", b"\r\n") + b"\r\n")
     assert read(name, home) == clean
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-32"])
+@pytest.mark.parametrize("name", FILE_SOURCES, indirect=True)
+def test_a_copy_in_another_encoding_is_imported_the_same(made, home, encoding):
+    path = made.history(home, EXCHANGES)
+    clean = imported(path)
+    path.write_text(path.read_text("utf-8"), encoding)
+    assert (imported(path).ids, imported(path).said) == (clean.ids, clean.said)
 
 
 def test_a_ruined_file_is_reported_without_its_words(name, made, home, tools):

@@ -59,7 +59,7 @@ def page_records(document: Document, report: Report) -> Iterator[Record]:
 def _cards(document: Document) -> Iterator[str]:
     """The markup of each activity, after that of the page's own top."""
     held: list[str] = []
-    with io.TextIOWrapper(document.open(), encoding="utf-8", errors="replace") as page:
+    with io.TextIOWrapper(document.open(), encoding="utf-8") as page:
         edge = ""
         while text := page.read(CHUNK_BYTES):
             *ends, rest = (edge + text).split(_CARD)

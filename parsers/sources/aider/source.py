@@ -8,6 +8,7 @@ from pathlib import Path
 from xxhash import xxh3_64_hexdigest
 
 from parsers.contract import Home, Layout, Source, Unit
+from parsers.reading import NOT_UTF8
 from parsers.records import Message, Parsed, Problem, Session
 from parsers.shapes.messages import Tally, has_conversation, said
 from parsers.shapes.tags import split_tags
@@ -41,7 +42,11 @@ def _roots(home: Home) -> Iterator[Path]:
 
 def _read(unit: Unit) -> Iterator[Parsed]:
     with unit.open() as file:
-        text = re.sub(r"\r\n?", "\n", file.read().decode("utf-8-sig", errors="replace"))
+        data = file.read()
+    text = re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", errors="replace"))
+    # Aider writes the log in the encoding that its `--encoding` names.
+    if text.count("\ufffd") > data.count("\ufffd".encode()):
+        yield Problem(str(unit.path), NOT_UTF8)
     before, *pieces = _LAUNCH.split(text)
     if before.strip():
         yield Problem(
@@ -125,4 +130,5 @@ SOURCE = Source(
             ),
         ),
     ),
+    version=2,
 )

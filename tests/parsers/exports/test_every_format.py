@@ -42,6 +42,38 @@ def test_saved_on_windows_it_is_the_same(load, name, encoding):
 
 
 @each_format
+def test_a_long_file_in_windows_1252_is_the_same(load, name):
+    reply = REPLY + " Très bien." * 100_000
+    saved = load(one_of_each(PROMPT, reply)[name].encode("cp1252"))
+    assert saved.texts == [PROMPT, reply]
+    assert "Windows-1252" in saved.warnings
+
+
+@each_format
+@pytest.mark.parametrize("padding", [b"", b" "])
+def test_a_stray_byte_spoils_one_character_and_is_reported_once(load, name, padding):
+    saved = load(FILES[name].encode().replace("€".encode(), b"\xff") + padding)
+    assert saved.texts == [PROMPT, REPLY.replace("€", "\ufffd")]
+    assert saved.warnings.count("not UTF-8") == 1
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be"])
+def test_a_transcript_may_end_in_an_accent_or_within_one(load, encoding):
+    text = "User: Un café?\nAssistant: Voilà"
+    assert load(text.encode(encoding)).texts == ["Un café?", "Voilà"]
+    assert load(text.encode(encoding)[:-1]).texts == ["Un café?", "Voil"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_without_a_mark_may_begin_in_any_script(load, encoding):
+    assert load("用户: 你好吗\n助手: 很好\n".encode(encoding)).texts == ["你好吗", "很好"]
+
+
+def test_one_accent_at_the_very_end_shows_windows_1252(load):
+    assert load("User: And?\nAssistant: Voilà".encode("cp1252")).texts == ["And?", "Voilà"]
+
+
+@each_format
 def test_a_title_on_top_changes_no_message_and_no_id(load, name):
     titled = load(f"My tea chat\n\n{FILES[name]}")
     assert (titled.texts, titled.ids) == ([PROMPT, REPLY], load(FILES[name]).ids)

@@ -87,3 +87,14 @@ def test_a_copy_saved_elsewhere_is_the_same(load, tmp_path, save):
 def test_projects_are_found_below_a_configured_root(home):
     put(log_path(home), LOG)
     assert len(found("aider", home, roots=[home]).sessions) == 2
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_a_followed_log_in_another_encoding_names_the_cause(home, encoding):
+    put(log_path(home), LOG.encode(encoding))
+    assert "not UTF-8" in found("aider", home, roots=[home]).problems[0].reason
+
+
+def test_a_replacement_character_that_was_said_is_no_fault(home):
+    put(log_path(home), f"{LAUNCH}\n#### why \ufffd?  \n")
+    assert found("aider", home, roots=[home]).said[-1] == ("user", "text", "why \ufffd?")
