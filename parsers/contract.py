@@ -3,12 +3,14 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from parsers.records import Parsed
-from parsers.shapes.json_text import load_json
+from parsers.shapes.json_lines import JsonLines, json_objects
+from parsers.shapes.json_text import Record, load_json
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,11 @@ class Unit:
     bookmark: bytes | None = None
     opener: Callable[[], BinaryIO] | None = None
 
+    @property
+    def where(self) -> str:
+        """How a problem names it."""
+        return f"{self.path} (session {self.key})" if self.key else str(self.path)
+
     def open(self) -> BinaryIO:
         return self.opener() if self.opener else self.path.open("rb", buffering=1 << 18)
 
@@ -62,6 +69,12 @@ class Unit:
         """The file as one JSON value. Raises ValueError."""
         with self.open() as file:
             return load_json(file.read())
+
+    @contextmanager
+    def json_lines(self) -> Iterator[JsonLines[Record]]:
+        """The file's objects, one to a line."""
+        with self.open() as file:
+            yield json_objects(file, self.where)
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,7 @@ def read_unit(layout: Layout, unit: Unit) -> Iterator[Parsed]:
     try:
         yield from layout.read(unit)
     except Exception as error:  # No format here is a stable interface.
-        where = f"{unit.path} (session {unit.key})" if unit.key else str(unit.path)
-        yield unreadable(where, error)
+        yield unreadable(unit.where, error)
 
 
 def unreadable(where: str, error: Exception) -> Problem:

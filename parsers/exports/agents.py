@@ -1,16 +1,17 @@
 """An agent's own history file, given by path, read by that agent's reader."""
 
+import sqlite3
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from parsers.contract import Layout, Unit
 from parsers.exports.containers import File, real_path
-from parsers.exports.contract import Record
 from parsers.exports.document import Document
 from parsers.exports.report import Report
 from parsers.exports.unrecognised import unrecognised
 from parsers.reading import read_unit
 from parsers.records import Parsed, Problem, Session
+from parsers.shapes.json_text import Record
 from parsers.shapes.sqlite import read_only, table_names
 from parsers.sources.registry import SOURCES
 
@@ -58,8 +59,6 @@ def read_agent_file(
 
 
 def read_database(file: File, forced: str | None) -> Iterator[Session | Problem]:
-    import sqlite3
-
     with real_path(file) as path:
         with read_only(path) as database:
             tables = table_names(database)

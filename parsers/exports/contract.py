@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from parsers.exports.report import Report
 from parsers.records import Session
+from parsers.shapes.json_text import Record
 
 if TYPE_CHECKING:
     from parsers.exports.document import Document
-
-Record = dict[str, Any]
 
 
 def _never(_: object) -> bool:

@@ -1,6 +1,7 @@
 """Reads whatever a person points at: a file, a ZIP or a folder, in any known format."""
 
 import re
+import stat
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -14,9 +15,9 @@ from parsers.exports.formats.claude_parts import PART_NAME
 from parsers.exports.identity import Namer
 from parsers.exports.json_file import JsonFile, Manifest
 from parsers.exports.json_records import JsonRecords
-from parsers.exports.registry import FORMATS
+from parsers.exports.registry import FORMATS, format_names
 from parsers.exports.report import Refused, Report, Unrecognised
-from parsers.exports.unrecognised import format_names, unrecognised_text
+from parsers.exports.unrecognised import unrecognised_text
 from parsers.reading import unreadable
 from parsers.records import Problem, Session
 from parsers.sources.registry import SOURCES
@@ -62,7 +63,7 @@ class _Import:
             found = list(folder_files(self._root))
             yield from (item for item in found if isinstance(item, Problem))
             yield from self._files([item for item in found if isinstance(item, Path)])
-        elif self._root.stat() and self._root.is_file():
+        elif stat.S_ISREG(self._root.stat().st_mode):
             yield from self._files([self._root])
         else:
             yield Problem(str(self._root), "is not a regular file; save it to one", failed=True)

@@ -5,7 +5,7 @@ from itertools import chain
 from typing import Any
 
 from parsers.exports.agents import agent_layout, read_agent_file
-from parsers.exports.contract import Format, Record
+from parsers.exports.contract import Format
 from parsers.exports.document import Document
 from parsers.exports.formats.claude_parts import manifest_parts
 from parsers.exports.json_records import JsonRecords
@@ -14,7 +14,7 @@ from parsers.exports.report import Refused, Report
 from parsers.exports.salvage import Damage
 from parsers.exports.unrecognised import unrecognised_json
 from parsers.records import Problem, Session
-from parsers.shapes.json_text import as_dict, as_list
+from parsers.shapes.json_text import Record, as_dict, as_list
 
 # Agents' transcripts open with bookkeeping, and activity logs with other products.
 _RECORDS_TRIED = 500
@@ -35,10 +35,10 @@ class Manifest(Refused):
 class JsonFile:
     def __init__(self, document: Document, start: int, report: Report, forced: str | None) -> None:
         self._document, self._report, self._forced = document, report, forced
-        self._values = JsonRecords(document, start)
+        self._reader = JsonRecords(document, start)
         self._formats = [each for each in FORMATS.values() if forced in (None, each.name)]
         self._damage: list[Damage] = []
-        self._lost = False
+        self._is_place_lost = False
 
     def read(self) -> Iterator[Session | Problem]:
         records = self._records()
@@ -47,7 +47,9 @@ class JsonFile:
         for place, value in records:
             tried.append((place, value))
             record = as_dict(value)
-            if not self._lost and (layout := agent_layout(record, self._document, self._forced)):
+            if not self._is_place_lost and (
+                layout := agent_layout(record, self._document, self._forced)
+            ):
                 yield from read_agent_file(layout, self._document, self._report)
                 return
             if names := manifest_parts(record):
@@ -56,40 +58,45 @@ class JsonFile:
                 yield from self._conversations(whole, self._placed(chain(tried, records)))
                 return
             # The pieces of a broken conversation look like a list of messages.
-            if not self._lost or ("role" in record and self._values.is_array):
+            if not self._is_place_lost or ("role" in record and self._reader.is_array):
                 found = found or next((f for f in self._formats if f.is_entry(record)), None)
-            if len(tried) >= (_PIECES_TRIED if self._lost else 1 if found else _RECORDS_TRIED):
+            if len(tried) >= (
+                _PIECES_TRIED if self._is_place_lost else 1 if found else _RECORDS_TRIED
+            ):
                 break
         rest = self._placed(chain(tried, records))
         if found:
             yield from self._gathered(found, rest)
         elif limit := next((damage for damage in self._damage if damage.is_limit), None):
             raise Refused(limit.reason.removeprefix("skipped: "))
-        elif tried or self._damage or not self._values.is_array:
+        elif tried or self._damage or not self._reader.is_array:
             values = [value for _, value in tried]
-            raise unrecognised_json(values, self._values.is_array, self._damage, self._forced)
+            raise unrecognised_json(values, self._reader.is_array, self._damage, self._forced)
 
     def _records(self) -> Iterator[tuple[str, Any]]:
         """Each record with its place. Pieces of a broken one have none."""
         number = 0
-        for value in self._values:
+        for value in self._reader:
             if isinstance(value, Damage):
                 self._take_damage(value, number)
                 continue
             for record in _unwrapped(value, self._formats):
-                number += not self._lost
-                line = self._values.line
-                yield "" if self._lost else f"line {line}" if line else f"record {number}", record
+                number += not self._is_place_lost
+                line = self._reader.line
+                yield (
+                    "" if self._is_place_lost else f"line {line}" if line else f"record {number}",
+                    record,
+                )
 
     def _take_damage(self, damage: Damage, after: int) -> None:
-        is_located = after and not (self._values.by_line or self._lost)
+        is_located = after and not (self._reader.by_line or self._is_place_lost)
         self._report.place = f"line {damage.line}" + (
             f", after record {after}" if is_located else ""
         )
         if damage.reason not in (known.reason for known in self._damage):
             self._damage.append(damage)
         self._report.warn(damage.reason)
-        self._lost |= damage.loses_place
+        self._is_place_lost |= damage.loses_place
 
     def _placed(self, records: Iterable[tuple[str, Any]]) -> Iterator[Record]:
         for self._report.place, record in records:
@@ -100,10 +107,8 @@ class JsonFile:
         return next((each for each in self._formats if each.is_conversation(record)), None)
 
     def _as_filed(self, found: Format) -> Format:
-        has_lines = self._values.by_line or self._document.file.path.suffix.lower() in (
-            ".jsonl",
-            ".ndjson",
-        )
+        suffix = self._document.file.path.suffix.lower()
+        has_lines = self._reader.by_line or suffix in (".jsonl", ".ndjson")
         return found.by_line if found.by_line and has_lines and not self._forced else found
 
     def _conversations(self, first: Format, records: Iterable[Record]) -> Iterator[Session]:

@@ -2,24 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate, islice
+from itertools import islice
 from typing import Any
 
 import msgspec
 
 from parsers.exports.document import Document
+from parsers.exports.json_chunks import IjsonFeed, mended_chunks
 from parsers.exports.limits import MAX_RECORD_BYTES, RECORD_TOO_LARGE
 from parsers.exports.salvage import CUT, Damage, Salvage
 from parsers.shapes.json_text import mend_surrogates
 
 # Not `[user]`, `[2026-01-31 10:00]` or `[[a wiki link]]`.
 _START = r'(?m)^[ \t]*(?:(?:\[\s*)*+\{\s*["}]|(?:\[\s*)++(?:["\]\[]|null\b|[\d.-]+\s*,|\Z))'
-
-# ijson's memory grows with the square of the depth, and its time with that of a string's length.
-_IJSON_MAX_DEPTH = 64
-_IJSON_MAX_RECORD_BYTES = 16 << 20
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
-_DEPTH_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 
 
 class JsonRecords:
@@ -73,31 +68,19 @@ class JsonRecords:
                     return
             except (ijson.JSONError, ValueError):
                 pass  # ijson cannot go on after a fault, or say what it was.
-        values = Salvage(self._mended_chunks(), self.is_array, self._wrapped)
+        values = Salvage(
+            mended_chunks(self._document, self._lines_before), self.is_array, self._wrapped
+        )
         yield from islice(values, done, None)
 
     def _streamed(self) -> Iterator[Any]:
         import ijson
 
-        feed = _Feed(self._mended_chunks())
+        feed = IjsonFeed(mended_chunks(self._document, self._lines_before))
         prefix = "conversations.item" if self._wrapped else "item"
         for record in ijson.items(feed, prefix, use_float=True):
             feed.record_bytes = 0
             yield record
-
-    def _mended_chunks(self) -> Iterator[bytes]:
-        """Cut where no escape can be, so that each can be mended and measured alone."""
-        rest = b""
-        with self._document.open() as stream:
-            for _ in range(self._lines_before):
-                stream.readline()
-            while more := stream.read(1 << 18):
-                data = rest + more
-                end = data.rfind(b",") + 1 or data.rfind(b" ") + 1 or _escape_edge(data)
-                rest = data[end:]
-                yield _mended(data[:end])
-        if rest:
-            yield _mended(rest)
 
     def _lines(self) -> Iterator[Any]:
         with self._document.open() as stream:
@@ -114,7 +97,7 @@ class JsonRecords:
         try:
             yield msgspec.json.decode(line)
         except (ValueError, RecursionError):
-            for value in Salvage(iter([_mended(line)])):
+            for value in Salvage(iter([mend_surrogates(line)])):
                 if not isinstance(value, Damage):
                     yield value
                     continue
@@ -133,41 +116,3 @@ def _has_record_lines(body: str) -> bool:
     if ends[1:3] == ["{}", "{}"]:
         return True
     return len(lines) > 1 and not opens_document and (ends[0] == "{}" or ends[1] in ("{}", "[]"))
-
-
-def _mended(data: bytes) -> bytes:
-    return mend_surrogates(data) if re.search(rb"\\u[dD]", data) else data
-
-
-def _escape_edge(data: bytes) -> int:
-    """A place to cut text that has no spaces: before its last escapes, keeping pairs whole."""
-    found = re.search(rb"(?<!\\)\\(?!u[dD][c-fC-F])", data[-32:][1:]) if len(data) > 32 else None
-    if found and data[-32 + found.start()] != ord("\\"):
-        return len(data) - 31 + found.start()
-    # What is left is plain, or a run of backslashes that began at an even place.
-    return len(data) - (len(data) - len(data.rstrip(b"\\"))) % 2
-
-
-class _Feed:
-    """What ijson reads from. It holds back any chunk that ijson would choke on."""
-
-    def __init__(self, chunks: Iterator[bytes]) -> None:
-        self._chunks = filter(None, chunks)
-        self._depth = self._in_string = self.record_bytes = 0
-
-    def read(self, size: int) -> bytes:
-        chunk = next(self._chunks, b"") if size else b""
-        self.record_bytes += len(chunk)
-        if self._deepest(chunk) > _IJSON_MAX_DEPTH or self.record_bytes > _IJSON_MAX_RECORD_BYTES:
-            raise ValueError("past what ijson reads in linear time and memory")
-        return chunk
-
-    def _deepest(self, chunk: bytes) -> int:
-        """Follows the nesting from chunk to chunk, without parsing."""
-        marks = re.sub(rb'\\[\\"]', b"", chunk).translate(_DEPTH_STEPS, _NOT_STRUCTURE)
-        pieces = marks.replace(b'""', b"").split(b'"')
-        steps = b"".join(pieces[self._in_string :: 2])
-        self._in_string ^= (len(pieces) - 1) % 2
-        depths = list(accumulate(memoryview(steps).cast("b"), initial=self._depth))
-        self._depth = depths[-1]
-        return max(depths)

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import Any
 
-from parsers.exports.contract import Record
 from parsers.exports.identity import opening, own_id
 from parsers.exports.report import Report
 from parsers.exports.speakers import role_of
 from parsers.exports.turns import as_one_turn
 from parsers.records import Message, Role, Session, present
-from parsers.shapes.json_text import as_dict, as_text
+from parsers.shapes.json_text import Record, as_dict, as_text
+from parsers.shapes.messages import latest_model
 from parsers.shapes.openai import chat_messages, item_messages
 
 _SPEAKER_KEYS = ("role", "sender", "speaker", "author", "from", "type")
@@ -102,7 +102,6 @@ def loose_session(source: str, header: Record, messages: list[Message], report: 
     """`header` is folded. What it lacks is looked for in its own `metadata`."""
     fields = folded(header.get("metadata")) | present(**header)
     given_id = own_id(*map(fields.get, (*CONVERSATION_ID_KEYS, "id", "uuid")))
-    models = (message.metadata.get("model") for message in reversed(messages))
     return Session(
         source=source,
         external_id=given_id,
@@ -113,7 +112,7 @@ def loose_session(source: str, header: Record, messages: list[Message], report: 
         updated_at=report.time(first_of(fields, ("updatedat", "updatetime"))),
         messages=messages,
         metadata={
-            "model": as_text(fields.get("model")) or next(filter(None, models), None),
+            "model": as_text(fields.get("model")) or latest_model(messages),
             "summary": as_text(fields.get("summary")),
         },
     )

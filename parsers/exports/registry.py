@@ -12,6 +12,7 @@ from parsers.exports.formats import (
     text,
     turn_log,
 )
+from parsers.sources.registry import SOURCES
 
 FORMATS = {
     each.name: each
@@ -29,3 +30,8 @@ FORMATS = {
         text.FORMAT,
     )
 }
+
+
+def format_names() -> list[str]:
+    """Every name that `--format` takes."""
+    return [*FORMATS, *SOURCES]

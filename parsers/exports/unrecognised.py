@@ -7,18 +7,12 @@ from math import sqrt
 from typing import Any
 
 from parsers.exports.contract import Format
-from parsers.exports.registry import FORMATS
+from parsers.exports.registry import FORMATS, format_names
 from parsers.exports.report import Unrecognised
 from parsers.exports.salvage import CUT, Damage
-from parsers.sources.registry import SOURCES
 
 _EXCERPT_LENGTH = 300
 _TYPE_NAMES = {str: "string", bool: "boolean", int: "number", float: "number", type(None): "null"}
-
-
-def format_names() -> list[str]:
-    """Every name that `--format` takes."""
-    return [*FORMATS, *SOURCES]
 
 
 def unrecognised(details: str, forced: str | None) -> Unrecognised:

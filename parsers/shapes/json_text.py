@@ -7,6 +7,9 @@ from typing import Any
 
 import msgspec
 
+# A JSON object, in which any field may be missing or hold anything.
+Record = dict[str, Any]
+
 # An escaped backslash and a whole pair are matched so as to be stepped over.
 _SURROGATE_ESCAPE = re.compile(
     rb"\\(?:\\|u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
@@ -18,6 +21,8 @@ LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 
 def mend_surrogates(data: bytes) -> bytes:
     """Turns half an escaped emoji, which strict parsers refuse, into U+FFFD."""
+    if not re.search(rb"\\u[dD]", data):
+        return data
     return _SURROGATE_ESCAPE.sub(lambda escape: rb"\ufffd" if escape[1] else escape[0], data)
 
 
@@ -65,3 +70,8 @@ def as_list(value: Any) -> list[Any]:
 
 def as_text(value: Any) -> str:
     return value if isinstance(value, str) else ""
+
+
+def text_or_none(value: Any) -> str | None:
+    """For a title, where an empty one is not a missing one."""
+    return value if isinstance(value, str) else None

@@ -15,6 +15,11 @@ def said(
     return [Message(role, kind, words, timestamp, dict(metadata))] if words else []
 
 
+def kind_by_role(role: Role) -> Kind:
+    """For formats in which only the speaker tells what a message is."""
+    return "context" if role == "system" else "tool_result" if role == "tool" else "text"
+
+
 def undone(messages: Iterable[Message]) -> list[Message]:
     """A turn that the person took back. Its tools did run, so they stay what they are."""
     turn = list(messages)
@@ -27,6 +32,11 @@ def undone(messages: Iterable[Message]) -> list[Message]:
 def has_conversation(messages: Iterable[Message]) -> bool:
     """Many agents write a session at launch, before anything is asked."""
     return any(message.kind != "context" for message in messages)
+
+
+def latest_model(messages: list[Message]) -> str:
+    models = (message.metadata.get("model") for message in reversed(messages))
+    return next(filter(None, models), "")
 
 
 def token_sum(*counts: Any) -> int:

@@ -6,6 +6,7 @@ from typing import Any
 from parsers.records import Kind, Message, Role
 from parsers.shapes.anthropic import block_messages, result_text
 from parsers.shapes.json_text import as_dict, as_list, as_text
+from parsers.shapes.messages import said
 from parsers.shapes.tools import tool_call, tool_result
 
 _TEXT_PARTS = frozenset({"", "text", "input_text", "output_text", "refusal"})
@@ -51,8 +52,8 @@ def chat_messages(
             metadata = {**metadata, "tool_name": name}
         yield tool_result(result_text(content), message.get("tool_call_id"), timestamp, metadata)
         return
-    if reasoning := as_text(message.get("reasoning_content") or message.get("reasoning")).strip():
-        yield Message(role, "thinking", reasoning, timestamp, dict(metadata))
+    reasoning = message.get("reasoning_content") or message.get("reasoning")
+    yield from said(role, "thinking", reasoning, timestamp, metadata)
     spoken = as_dict(message.get("audio")).get("transcript")
     yield from part_messages(role, content or message.get("refusal") or spoken, timestamp, metadata)
     for call in map(as_dict, [*as_list(message.get("tool_calls")), message.get("function_call")]):
@@ -76,13 +77,10 @@ def part_messages(
             text = _part_text(part)
             if role == "assistant" and text.startswith("<think>") and "</think>" in text:
                 thought, _, text = text.removeprefix("<think>").partition("</think>")
-                if thought := thought.strip():
-                    yield Message(role, "thinking", thought, timestamp, dict(metadata))
-            if text := text.strip():
-                yield Message(role, kind, text, timestamp, dict(metadata))
+                yield from said(role, "thinking", thought, timestamp, metadata)
+            yield from said(role, kind, text, timestamp, metadata)
         elif part_type in _REASONING_PARTS:
-            if text := _part_text(part):
-                yield Message(role, "thinking", text, timestamp, dict(metadata))
+            yield from said(role, "thinking", _part_text(part), timestamp, metadata)
         elif part_type in ("file", "input_file"):
             if name := as_text(as_dict(part.get("file", part)).get("filename")):
                 yield Message(role, "attachment", name, timestamp, dict(metadata))

@@ -9,8 +9,8 @@ from parsers.contract import Home, Layout, Source, Unit
 from parsers.reading import newer_format
 from parsers.records import Kind, Message, Parsed, Problem, Role, Session, present
 from parsers.shapes.anthropic import result_text
-from parsers.shapes.json_lines import json_objects
 from parsers.shapes.json_text import as_dict, as_list, as_text, json_or_text
+from parsers.shapes.messages import said
 from parsers.shapes.shell import resume_command
 from parsers.shapes.sqlite import column_names, read_only
 from parsers.shapes.times import parse_time
@@ -26,6 +26,9 @@ _TEXT_BLOCKS: dict[str, tuple[str, Kind]] = {
 }
 _KNOWN_BLOCKS = frozenset(
     {*_TEXT_BLOCKS, "image", "document", "redactedThinking", "actionRequired"}
+)
+_FINGERPRINTED = frozenset(
+    {"id", "created_at", "updated_at", "name", "description", "session_type", "working_dir"}
 )
 
 
@@ -43,16 +46,7 @@ def _roots(home: Home) -> Iterator[Path]:
 
 def _fingerprints(path: Path) -> dict[str, str]:
     with read_only(path) as database:
-        wanted = (
-            "id",
-            "created_at",
-            "updated_at",
-            "name",
-            "description",
-            "session_type",
-            "working_dir",
-        )
-        columns = ", ".join(sorted(column_names(database, "sessions").intersection(wanted)))
+        columns = ", ".join(sorted(column_names(database, "sessions") & _FINGERPRINTED))
         # Replacing a conversation gives its rows new ids and leaves `updated_at` alone.
         rows = database.execute(
             f"SELECT {columns or 'id'},"
@@ -82,9 +76,7 @@ def _read_database(unit: Unit) -> Iterator[Parsed]:
     for row in sorted(rows, key=lambda row: (parse_time(row["created_timestamp"]) or 0, row["id"])):
         content = json_or_text(row["content_json"])
         if not isinstance(content, list):
-            yield Problem(
-                f"{unit.path} (session {unit.key})", f"row {row['id']} skipped: not valid JSON"
-            )
+            yield Problem(unit.where, f"row {row['id']} skipped: not valid JSON")
             continue
         turns.append(
             {
@@ -105,8 +97,7 @@ def _read_legacy(unit: Unit) -> Iterator[Parsed]:
     # goose copied these into its database and left them behind; the database goes on from there.
     if not unit.opener and _is_in_database(unit.path):
         return
-    with unit.open() as file:
-        lines = json_objects(file, str(unit.path))
+    with unit.json_lines() as lines:
         records = list(lines)
     header = records.pop(0) if records and "role" not in records[0] else {}
     if records:
@@ -208,8 +199,7 @@ def _messages(turn: dict[str, Any]) -> Iterator[Message]:
             )
         elif block_type in _TEXT_BLOCKS:
             key, kind = _TEXT_BLOCKS[block_type]
-            if text := as_text(block.get(key)).strip():
-                yield Message(role, "context" if unseen else kind, text, time, dict(metadata))
+            yield from said(role, "context" if unseen else kind, block.get(key), time, metadata)
 
 
 SOURCE = Source(

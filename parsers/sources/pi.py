@@ -8,7 +8,6 @@ from parsers.contract import Home, Layout, Source, Unit
 from parsers.reading import newer_format
 from parsers.records import Message, Parsed, Session, present
 from parsers.shapes.anthropic import block_messages, result_text
-from parsers.shapes.json_lines import json_objects
 from parsers.shapes.json_text import as_dict, as_list, as_text
 from parsers.shapes.messages import Tally, has_conversation, said, token_sum, undone
 from parsers.shapes.shell import resume_command
@@ -37,8 +36,7 @@ def _read(unit: Unit) -> Iterator[Parsed]:
     tally, title, types = Tally(), "", set()
     parents: dict[str, str] = {}
     turns: list[tuple[str, list[Message]]] = []
-    with unit.open() as file:
-        lines = json_objects(file, str(unit.path))
+    with unit.json_lines() as lines:
         for entry in lines:
             types.add(as_text(entry.get("type")))
             if _is_header(entry):
@@ -67,7 +65,7 @@ def _read(unit: Unit) -> Iterator[Parsed]:
             metadata={**tally.totals(), "forked_from": as_text(header.get("parentSession"))},
         )
     elif unknown := types - _KNOWN_TYPES:
-        yield newer_format(unit.path, unknown)
+        yield newer_format(unit.where, unknown)
 
 
 def _shown_branch(parents: dict[str, str]) -> set[str]:

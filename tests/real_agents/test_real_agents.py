@@ -48,12 +48,7 @@ def test_what_it_writes_is_found(program, home):
     messages = [message for page in pages for message in page["messages"]]
     # OpenCode itself puts quotes around a prompt from its command line.
     texts = [m["content"].strip('"') for m in messages if m["kind"] == "text"]
-    assert texts == [
-        PROMPTS[0],
-        ANSWER,
-        PROMPTS[1],
-        ANSWER,
-    ]
+    assert texts == [PROMPTS[0], ANSWER, PROMPTS[1], ANSWER]
     outputs = [OUTPUT in m["content"] for m in messages if m["kind"] == "tool_result"]
     assert outputs == ([] if program.__name__ == "aider" else [True, True])
     assert run_json("search", "basket")["total"] == len(sessions)

@@ -6,9 +6,10 @@ from typing import Annotated, Any
 
 import msgspec
 
-from parsers.exports.contract import Format, Record
+from parsers.exports.contract import Format
 from parsers.exports.report import Refused, Report
 from parsers.records import Kind, Message, Original, Role, Session
+from parsers.shapes.json_text import Record
 from parsers.shapes.times import iso
 
 MARK = "chat-history-mcp"

@@ -3,12 +3,13 @@
 from typing import Any
 from urllib.parse import quote
 
-from parsers.exports.contract import Format, Record
+from parsers.exports.contract import Format
 from parsers.exports.formats.chatgpt_content import node_messages
 from parsers.exports.identity import own_id
 from parsers.exports.report import Refused, Report
 from parsers.records import Session
-from parsers.shapes.json_text import as_dict, as_list, as_text
+from parsers.shapes.json_text import Record, as_dict, as_list, as_text, text_or_none
+from parsers.shapes.messages import latest_model
 from parsers.shapes.tree import Node, tree_messages
 
 
@@ -41,17 +42,16 @@ def _read(record: Record, report: Report) -> Session:
     chat_id = own_id(record.get("conversation_id"), record.get("id"))
     created_at = report.time(record.get("create_time"))
     report.check_header(chat_id, record.get("create_time"))
-    models = (message.metadata.get("model") for message in reversed(messages))
     return Session(
         source=FORMAT.source,
         external_id=chat_id,
-        title=title if isinstance(title := record.get("title"), str) else None,
+        title=text_or_none(record.get("title")),
         created_at=created_at,
         updated_at=report.time(record.get("update_time")),
         resume=f"https://chatgpt.com/c/{quote(chat_id, safe='')}" if chat_id else None,
         messages=messages,
         metadata={
-            "model": next(filter(None, models), as_text(record.get("default_model_slug"))),
+            "model": latest_model(messages) or as_text(record.get("default_model_slug")),
             "gizmo_id": as_text(record.get("gizmo_id") or record.get("conversation_template_id")),
             "starred": record.get("is_starred") is True,
             "archived_in_app": record.get("is_archived") is True,

@@ -3,10 +3,9 @@
 import re
 from typing import Any
 
-from parsers.exports.contract import Record
 from parsers.exports.report import Report
 from parsers.records import Kind, Message, Role
-from parsers.shapes.json_text import as_dict, as_list, as_text, json_or_text
+from parsers.shapes.json_text import Record, as_dict, as_list, as_text, json_or_text
 from parsers.shapes.tools import tool_call, tool_result
 
 _VISIBLE = ("text", "multimodal_text")

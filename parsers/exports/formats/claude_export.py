@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
-from parsers.exports.contract import Format, Record
+from parsers.exports.contract import Format
 from parsers.exports.formats.claude_parts import SOURCE, is_part, read_part
 from parsers.exports.identity import own_id
 from parsers.exports.report import Report
 from parsers.exports.turns import as_one_turn, paragraphs
 from parsers.records import Kind, Message, Role, Session, present
 from parsers.shapes.anthropic import block_messages
-from parsers.shapes.json_text import as_dict, as_list, as_text
+from parsers.shapes.json_text import Record, as_dict, as_list, as_text, text_or_none
+from parsers.shapes.messages import said
 from parsers.shapes.tree import Node, tree_messages
 
 _NO_PARENT = "00000000-0000-4000-8000-000000000000"
@@ -50,7 +51,7 @@ def _read(record: Record, report: Report) -> Session:
     return Session(
         source=SOURCE,
         external_id=chat_id,
-        title=name if isinstance(name := record.get("name"), str) else None,
+        title=text_or_none(record.get("name")),
         created_at=report.time(record.get("created_at")),
         updated_at=report.time(record.get("updated_at")),
         resume=f"https://claude.ai/chat/{quote(chat_id, safe='')}" if chat_id else None,
@@ -79,27 +80,22 @@ def _turn_messages(
             yield from block_messages(role, [block], time, metadata | tool)
         else:
             for kind, text in pieces:
-                if text := text.strip():
-                    yield Message(role, kind, text, time, dict(metadata))
+                yield from said(role, kind, text, time, metadata)
     uploads = [
         *as_list(turn.get("attachments")),
         *as_list(turn.get("files_v2") or turn.get("files")),
     ]
     for upload in map(as_dict, uploads):
-        if text := paragraphs(upload.get("file_name"), upload.get("extracted_content")):
-            yield Message(role, "attachment", text, time, dict(metadata))
+        text = paragraphs(upload.get("file_name"), upload.get("extracted_content"))
+        yield from said(role, "attachment", text, time, metadata)
 
 
 def _own_pieces(role: Role, block: Record) -> list[tuple[Kind, str]] | None:
     """The blocks that only the app has, or None for one that the API has too."""
     match as_text(block.get("type")).lower():
         case "voice_note":
-            return [
-                (
-                    "text",
-                    paragraphs(block.get("title"), block.get("text") or block.get("transcript")),
-                )
-            ]
+            spoken = block.get("text") or block.get("transcript")
+            return [("text", paragraphs(block.get("title"), spoken))]
         case "injected_prompt_block":
             return [("context", as_text(block.get("prompt")))]
         case "thinking" if not block.get("thinking"):

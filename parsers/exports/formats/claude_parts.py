@@ -5,12 +5,11 @@ from pathlib import PureWindowsPath
 from typing import Any
 from urllib.parse import quote
 
-from parsers.exports.contract import Record
 from parsers.exports.identity import own_id
 from parsers.exports.report import Report
 from parsers.exports.turns import paragraphs
 from parsers.records import Message, Session, present
-from parsers.shapes.json_text import as_dict, as_list, as_text
+from parsers.shapes.json_text import Record, as_dict, as_list, as_text
 
 SOURCE = "claude_export"
 PART_NAME = (

@@ -4,11 +4,11 @@ import io
 import re
 from collections.abc import Iterator
 
-from parsers.exports.contract import Record
 from parsers.exports.document import CHUNK_BYTES, Document
 from parsers.exports.html_text import html_text
 from parsers.exports.limits import MAX_RECORD_BYTES, RECORD_TOO_LARGE
 from parsers.exports.report import Refused, Report
+from parsers.shapes.json_text import Record
 
 _CARD = 'class="outer-cell'
 _LINE_BREAK = re.compile(r"(<br\s*/?>)")

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from parsers.exports.contract import Format, Record
+from parsers.exports.contract import Format
 from parsers.exports.report import Report
 from parsers.exports.turns import paragraphs
 from parsers.records import Message, Role, Session, present
-from parsers.shapes.json_text import as_dict, as_list, as_text
+from parsers.shapes.json_text import Record, as_dict, as_list, as_text
 
 if TYPE_CHECKING:
     from parsers.exports.document import Document

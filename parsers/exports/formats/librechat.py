@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
-from parsers.exports.contract import Format, Record
+from parsers.exports.contract import Format
 from parsers.exports.identity import own_id
 from parsers.exports.report import Report
 from parsers.exports.turns import as_one_turn, paragraphs
 from parsers.records import Message, Role, Session, present
 from parsers.shapes.anthropic import result_text
-from parsers.shapes.json_text import as_dict, as_list, as_text
+from parsers.shapes.json_text import Record, as_dict, as_list, as_text, text_or_none
+from parsers.shapes.messages import said
 from parsers.shapes.openai import part_messages
 from parsers.shapes.tools import tool_call, tool_result
 from parsers.shapes.tree import Node, tree_messages
@@ -46,7 +47,7 @@ def _read(record: Record, report: Report) -> Session:
     return Session(
         source=FORMAT.source,
         external_id=own_id(record.get("conversationId")),
-        title=title if isinstance(title := record.get("title"), str) else None,
+        title=text_or_none(record.get("title")),
         messages=[*part_messages("system", options.get("promptPrefix"), None, {}), *messages],
         metadata={
             "model": as_text(options.get("model")),
@@ -76,8 +77,8 @@ def _messages(turn: Record, time: float | None, metadata: dict[str, Any]) -> Ite
             case _:
                 yield from part_messages(role, part, time, metadata)
     for upload in map(as_dict, as_list(turn.get("files"))):
-        if text := paragraphs(upload.get("filename"), upload.get("text")):
-            yield Message(role, "attachment", text, time, dict(metadata))
+        text = paragraphs(upload.get("filename"), upload.get("text"))
+        yield from said(role, "attachment", text, time, metadata)
 
 
 FORMAT = Format(

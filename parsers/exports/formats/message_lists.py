@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from parsers.exports import loose
-from parsers.exports.contract import Format, Record
+from parsers.exports.contract import Format
 from parsers.exports.identity import own_id
 from parsers.exports.report import Report
 from parsers.records import Message, Session
-from parsers.shapes.json_text import as_dict, as_list, as_text
+from parsers.shapes.json_text import Record, as_dict, as_list, as_text
 from parsers.shapes.openai import part_messages
 from parsers.shapes.tree import Node, as_alternates, tree_messages
 

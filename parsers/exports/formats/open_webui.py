@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from parsers.exports.contract import Format, Record
+from parsers.exports.contract import Format
 from parsers.exports.identity import digest, own_id
 from parsers.exports.report import Report
 from parsers.exports.turns import as_one_turn, paragraphs
 from parsers.records import Message, Role, Session, present
-from parsers.shapes.json_text import as_dict, as_list, as_text
+from parsers.shapes.json_text import Record, as_dict, as_list, as_text, text_or_none
+from parsers.shapes.messages import said
 from parsers.shapes.openai import item_messages, part_messages
 from parsers.shapes.tools import tool_call, tool_result
 from parsers.shapes.tree import Node, tree_messages
@@ -43,7 +44,7 @@ def _read(record: Record, report: Report) -> Session:
     return Session(
         source=FORMAT.source,
         external_id=own_id(record.get("id"), chat.get("id"), made_id),
-        title=title if isinstance(title := record.get("title", chat.get("title")), str) else None,
+        title=text_or_none(record.get("title", chat.get("title"))),
         created_at=started,
         updated_at=report.time(record.get("updated_at")),
         messages=[*part_messages("system", system, None, {}), *messages],
@@ -79,8 +80,8 @@ def _messages(
         yield from part_messages(role, content, time, metadata)
     for upload in map(as_dict, as_list(turn.get("files"))):
         extracted = as_dict(as_dict(upload.get("file")).get("data")).get("content")
-        if text := paragraphs(upload.get("name"), extracted):
-            yield Message(role, "attachment", text, time, dict(metadata))
+        text = paragraphs(upload.get("name"), extracted)
+        yield from said(role, "attachment", text, time, metadata)
 
 
 def _details(

@@ -4,10 +4,10 @@ import re
 from typing import Any
 
 from parsers.exports import loose
-from parsers.exports.contract import Format, Record
+from parsers.exports.contract import Format
 from parsers.exports.report import Report
 from parsers.records import Message, Session
-from parsers.shapes.json_text import as_dict, as_list, as_text, json_or_text
+from parsers.shapes.json_text import Record, as_dict, as_list, as_text, json_or_text
 from parsers.shapes.openai import part_messages
 from parsers.shapes.tools import tool_call
 from parsers.shapes.tree import as_alternates

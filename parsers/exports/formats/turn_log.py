@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from parsers.exports import loose
-from parsers.exports.contract import Format, Record
+from parsers.exports.contract import Format
 from parsers.exports.identity import own_id
 from parsers.exports.report import Refused, Report
 from parsers.exports.turns import paragraphs
-from parsers.records import Kind, Message, Role, Session, present
-from parsers.shapes.json_text import as_dict, as_list, as_text
+from parsers.records import Message, Role, Session, present
+from parsers.shapes.json_text import Record, as_dict, as_list, as_text
+from parsers.shapes.messages import kind_by_role
 
 _PROSE = ("content", "text", "message", "summary", "question", "answer")
 _STRUCTURED = ("actions", "topics", "findings")
@@ -78,9 +79,8 @@ def _messages(turn: Any, report: Report) -> Iterator[Message]:
             metadata["turn"] = fields["turn"]
         if speaker == default:
             metadata |= present(**{key: fields.get(key) for key in _STRUCTURED})
-        kinds: dict[Role, Kind] = {"system": "context", "tool": "tool_result"}
         if text := paragraphs(*leaves):
-            yield Message(speaker, kinds.get(speaker, "text"), text, time, metadata)
+            yield Message(speaker, kind_by_role(speaker), text, time, metadata)
 
 
 def _leaves(value: Any, depth: int = 0) -> Iterator[str]:

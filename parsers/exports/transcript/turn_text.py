@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from parsers.exports.turns import as_one_turn
-from parsers.records import Kind, Message, Role
+from parsers.records import Message, Role
+from parsers.shapes.messages import kind_by_role
 
-_KINDS: dict[Role, Kind] = {"system": "context", "tool": "tool_result"}
 _DIVIDER = re.compile(r"\s*(?:[-_*=]{3,}|#+ \[top\]\(#[\w-]*\))?\s*")
 _PAGE_NOISE = frozenset({"Copy code", "CopyEdit", "Memory updated", "Skip to content"})
 _STEP = re.compile(r"(?ms)^<(tool-use|think)\b([^<>]{0,300})>(.*?)(?:</\1>|\Z)")
@@ -30,7 +30,7 @@ def turn_messages(family: str, role: Role, lines: list[str]) -> list[Message]:
         return as_one_turn(step for step in _steps(role, text) if step.content)
     if family == "quote":
         return _quoted_exchange(text.split("\n"))
-    return [Message(role, _KINDS.get(role, "text"), text, None, {})]
+    return [Message(role, kind_by_role(role), text, None, {})]
 
 
 def _steps(role: Role, text: str) -> Iterator[Message]:

@@ -46,11 +46,11 @@ def _read(unit: Unit) -> Iterator[Parsed]:
     text = re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", errors="replace"))
     # Aider writes the log in the encoding that its `--encoding` names.
     if text.count("\ufffd") > data.count("\ufffd".encode()):
-        yield Problem(str(unit.path), NOT_UTF8)
+        yield Problem(unit.where, NOT_UTF8)
     before, *pieces = _LAUNCH.split(text)
     if before.strip():
         yield Problem(
-            str(unit.path), "skipped: the text that is under no `# aider chat started at` line"
+            unit.where, "skipped: the text that is under no `# aider chat started at` line"
         )
     folder = str(unit.path.parent) if unit.path.name == _FILE_NAME and unit.path.is_file() else None
     for started, body in zip(pieces[::2], pieces[1::2], strict=True):

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from parsers.records import Message, present
+from parsers.reading import newer_format
+from parsers.records import Message, Problem, present
 from parsers.shapes.anthropic import block_messages, result_text
-from parsers.shapes.json_text import as_dict, as_list, as_text, json_or_text
+from parsers.shapes.json_text import Record, as_dict, as_list, as_text, json_or_text
 from parsers.shapes.messages import Tally, said
 from parsers.shapes.tags import split_tags
 from parsers.shapes.times import parse_time
 from parsers.shapes.tools import plain_text, tool_call, tool_result
 
-Record = dict[str, Any]
 _TYPED = ("task", "user_message", "user_input", "feedback", "answer")
 _ATTACHED = ("file_content", "folder_content", "url_content")
 _INJECTED = ("environment_details", "explicit_instructions", "hook_context", "mode_notice")
@@ -49,13 +49,8 @@ def read_turns(turns: Iterable[Any], tally: Tally) -> Iterator[Message]:
             for b in as_list(content) or [content]
         ]
         if turn.get("type") == "reasoning":
-            yield from said(
-                "assistant",
-                "thinking",
-                turn.get("text") or result_text(turn.get("summary")),
-                time,
-                ids,
-            )
+            thought = turn.get("text") or result_text(turn.get("summary"))
+            yield from said("assistant", "thinking", thought, time, ids)
         elif turn.get("isSummary") or turn.get("isTruncationMarker"):
             yield from said("system", "context", result_text(content), time, ids)
         elif turn.get("role") == "user":
@@ -68,18 +63,19 @@ def read_turns(turns: Iterable[Any], tally: Tally) -> Iterator[Message]:
                 yield from _reply_block(block, time, metadata)
 
 
+def unknown_turns(where: str, turns: Any) -> Iterator[Problem]:
+    """For turns that gave no messages. An empty list is a chat that has not begun."""
+    if turns != []:
+        yield newer_format(where, (as_dict(turn).get("type") for turn in as_list(turns) or [turns]))
+
+
 def _user_blocks(blocks: list[Record], time: float | None, ids: Record) -> Iterator[Message]:
     tool = ""
     for block in blocks:
         text = as_text(block.get("text")).strip()
         if block.get("type") == "file":
-            yield from said(
-                "user",
-                "attachment",
-                result_text([block.get("path"), block.get("content")]),
-                time,
-                ids,
-            )
+            attached = result_text([block.get("path"), block.get("content")])
+            yield from said("user", "attachment", attached, time, ids)
         elif block.get("type") == "tool_result":
             output = result_text(json_or_text(block.get("content")))
             yield from _result(output, block.get("tool_use_id"), time, ids, block.get("is_error"))
@@ -133,16 +129,17 @@ def _reply_block(block: Record, time: float | None, metadata: Record) -> Iterato
             if tag in ("", "thinking"):
                 yield from said("assistant", "thinking" if tag else "text", body, time, metadata)
             else:
-                names = set(_XML_ARGUMENT.findall(body)[:50]) - {"args", "file"}
-                arguments: dict[str, list[str]] = {}
-                for name, value in split_tags(body, names):
-                    if name:
-                        arguments.setdefault(name, []).append(value)
-                flat = {
-                    name: values[0] if len(values) == 1 else values
-                    for name, values in arguments.items()
-                }
-                yield from _call(tag, flat or body, None, time, metadata)
+                yield from _call(tag, _xml_arguments(body) or body, None, time, metadata)
+
+
+def _xml_arguments(body: str) -> Record:
+    """An argument that is given several times is a list."""
+    names = set(_XML_ARGUMENT.findall(body)[:50]) - {"args", "file"}
+    arguments: dict[str, list[str]] = {}
+    for name, value in split_tags(body, names):
+        if name:
+            arguments.setdefault(name, []).append(value)
+    return {name: values[0] if len(values) == 1 else values for name, values in arguments.items()}
 
 
 def _call(

@@ -7,7 +7,6 @@ from typing import Any, BinaryIO, cast
 
 from parsers.contract import Home, Layout, Source, Unit
 from parsers.records import Bookmark, Parsed, Title
-from parsers.shapes.json_lines import json_objects
 from parsers.shapes.json_text import as_text
 from parsers.shapes.sqlite import column_names, read_only
 from parsers.sources.codex.rollout import Rollout, is_bare_header
@@ -41,8 +40,7 @@ def _read_packed(unit: Unit) -> Iterator[Parsed]:
 
 
 def _read_index(unit: Unit) -> Iterator[Parsed]:
-    with unit.open() as file:
-        lines = json_objects(file, str(unit.path))
+    with unit.json_lines() as lines:
         names = {as_text(line.get("id")): as_text(line.get("thread_name")) for line in lines}
     yield from (Title(f"codex_{thread}", name) for thread, name in names.items() if name)
     yield from lines.problems

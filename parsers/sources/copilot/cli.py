@@ -10,7 +10,6 @@ from typing import Any
 from parsers.contract import Unit
 from parsers.reading import newer_format
 from parsers.records import Kind, Message, Parsed, Session, present
-from parsers.shapes.json_lines import json_objects
 from parsers.shapes.json_text import as_dict, as_list, as_text, json_or_text
 from parsers.shapes.messages import Tally, said
 from parsers.shapes.shell import resume_command
@@ -44,8 +43,7 @@ def read(unit: Unit) -> Iterator[Parsed]:
     start: dict[str, Any] = {}
     unknown: set[str] = set()
     closing: dict[str, Any] = {}
-    with unit.open() as file:
-        lines = json_objects(file, str(unit.path))
+    with unit.json_lines() as lines:
         for event in lines:
             kind, data = as_text(event.get("type")), as_dict(event.get("data"))
             if is_start(event):
@@ -58,7 +56,7 @@ def read(unit: Unit) -> Iterator[Parsed]:
             threads[agent].messages += _messages(event, threads[agent], is_subagent=bool(agent))
     yield from lines.problems
     if unknown and not any(thread.messages for thread in threads.values()):
-        yield newer_format(unit.path, unknown)
+        yield newer_format(unit.where, unknown)
     path, context = unit.path, as_dict(start.get("context"))
     own_id = as_text(start.get("sessionId")) or (
         path.parent.name if workspace_file(path) else path.stem

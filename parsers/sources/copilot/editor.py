@@ -7,12 +7,11 @@ from parsers.contract import Unit
 from parsers.reading import newer_format
 from parsers.records import Message, Parsed, Problem, Session
 from parsers.shapes.editors import workspace_folder
-from parsers.shapes.json_lines import json_objects
-from parsers.shapes.json_text import as_dict, as_list, as_text
+from parsers.shapes.json_text import Record, as_dict, as_list, as_text
 from parsers.shapes.messages import Tally, undone
 from parsers.shapes.times import parse_time
 from parsers.sources.copilot.change_log import ChangeLog
-from parsers.sources.copilot.requests import Record, read_request
+from parsers.sources.copilot.requests import read_request
 
 
 def is_chat(record: Record) -> bool:
@@ -29,8 +28,7 @@ def read_whole(unit: Unit) -> Iterator[Parsed]:
 
 def read_log(unit: Unit) -> Iterator[Parsed]:
     log, misfits = ChangeLog(), []
-    with unit.open() as file:
-        lines = json_objects(file, str(unit.path))
+    with unit.json_lines() as lines:
         for change in lines:
             try:
                 log.apply(change)
@@ -40,9 +38,9 @@ def read_log(unit: Unit) -> Iterator[Parsed]:
     if log.state:
         yield from _session(unit, log.state, log.undone_requests())
         if misfits:
-            yield Problem(str(unit.path), f"changes skipped, as they fit nothing: {len(misfits)}")
+            yield Problem(unit.where, f"changes skipped, as they fit nothing: {len(misfits)}")
     elif misfits:
-        yield newer_format(unit.path, misfits)
+        yield newer_format(unit.where, misfits)
 
 
 def _session(unit: Unit, chat: Record, taken_back: list[Record]) -> Iterator[Parsed]:
@@ -57,7 +55,7 @@ def _session(unit: Unit, chat: Record, taken_back: list[Record]) -> Iterator[Par
         messages += undone(turn) if is_undone else turn
     if not messages:
         if chat.get("requests") != []:
-            yield newer_format(unit.path, [f"version {chat.get('version')}"])
+            yield newer_format(unit.where, [f"version {chat.get('version')}"])
         return
     yield Session(
         source="copilot",

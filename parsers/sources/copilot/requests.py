@@ -7,12 +7,11 @@ from typing import Any
 
 from parsers.records import Kind, Message, present
 from parsers.shapes.editors import uri_path
-from parsers.shapes.json_text import as_dict, as_list, as_text
+from parsers.shapes.json_text import Record, as_dict, as_list, as_text
 from parsers.shapes.messages import Tally, said
 from parsers.shapes.times import parse_time
 from parsers.shapes.tools import plain_text, tool_call, tool_result
 
-Record = dict[str, Any]
 _PROSE = (None, "markdownContent", "markdownVuln", "inlineReference")
 _FENCE = "\n```\n"
 _CALL = "toolInvocationSerialized"

@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 
 from parsers.discovery import is_inside
 from parsers.shapes.editors import uri_path, workspace_folder
-from parsers.shapes.json_text import as_dict, as_list, as_text, json_or_text
+from parsers.shapes.json_text import Record, as_dict, as_list, as_text, json_or_text
 from parsers.shapes.sidecars import stamp
 from parsers.shapes.sqlite import column_names, read_only, table_names
 
-Record = dict[str, Any]
 COMPOSERS = "key >= 'composerData:' AND key < 'composerData;'"
 
 
@@ -20,7 +19,7 @@ class Catalog(NamedTuple):
     parents: dict[str, str]
 
 
-def stored(database: sqlite3.Connection, table: str, key: str) -> Any:
+def stored_json(database: sqlite3.Connection, table: str, key: str) -> Any:
     """One key's JSON, which is kept as text or as bytes."""
     query = f"SELECT CAST(value AS TEXT) AS value FROM {table} WHERE key = ?"
     row = database.execute(query, (key,)).fetchone()
@@ -28,7 +27,9 @@ def stored(database: sqlite3.Connection, table: str, key: str) -> Any:
 
 
 def _listed(database: sqlite3.Connection, key: str) -> list[Record]:
-    listing = stored(database, "ItemTable", key) if "ItemTable" in table_names(database) else None
+    listing = (
+        stored_json(database, "ItemTable", key) if "ItemTable" in table_names(database) else None
+    )
     return list(map(as_dict, as_list(as_dict(listing).get("allComposers"))))
 
 
@@ -45,7 +46,7 @@ def listed_folders(database: sqlite3.Connection) -> dict[str, str]:
     }
 
 
-def of(path: Path) -> Catalog:
+def catalog_of(path: Path) -> Catalog:
     return _catalog(path, _version(path))
 
 

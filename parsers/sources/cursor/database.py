@@ -11,13 +11,12 @@ from parsers.contract import Unit
 from parsers.reading import newer_format
 from parsers.records import Kind, Message, Parsed, Problem, Session, present
 from parsers.shapes.editors import uri_path
-from parsers.shapes.json_text import as_dict, as_list, as_text, json_or_text
+from parsers.shapes.json_text import Record, as_dict, as_list, as_text, json_or_text
 from parsers.shapes.messages import Tally, said
 from parsers.shapes.sqlite import read_only, table_names
 from parsers.shapes.times import parse_time
 from parsers.shapes.tools import plain_text, tool_call, tool_result
-from parsers.sources.cursor import catalog
-from parsers.sources.cursor.catalog import COMPOSERS, Record, stored
+from parsers.sources.cursor.catalog import COMPOSERS, catalog_of, listed_folders, stored_json
 
 _FIDELITY = 2
 _BUBBLES = "key >= 'bubbleId:' || c.id || ':' AND key < 'bubbleId:' || c.id || ';'"
@@ -38,7 +37,7 @@ def fingerprints(path: Path) -> dict[str, str]:
             f" FROM (SELECT substr(key, 14) AS id, rowid AS place, {_SIZE}(value) AS size"
             f"       FROM cursorDiskKV WHERE {COMPOSERS}) c"
         ).fetchall()
-        folders = catalog.listed_folders(database)
+        folders = listed_folders(database)
         return {
             row["id"]: repr([*row.values(), folders.get(row["id"])])
             for row in rows
@@ -52,23 +51,23 @@ def _is_draft(database: sqlite3.Connection, rowid: int) -> bool:
 
 
 def read(unit: Unit) -> Iterator[Parsed]:
-    where, tally = f"{unit.path} (session {unit.key})", Tally()
+    tally = Tally()
     messages: list[Message] = []
     problems, unknown = [], set()
     with read_only(unit.path) as database:
-        chat = stored(database, "cursorDiskKV", f"composerData:{unit.key}")
+        chat = stored_json(database, "cursorDiskKV", f"composerData:{unit.key}")
         if chat is not None and not isinstance(chat, dict):
             raise ValueError("its record is not valid JSON")
         chat = as_dict(chat)
         # Early versions keep the bubbles in the chat's own record.
         listed = as_list(chat.get("fullConversationHeadersOnly") or chat.get("conversation"))
         for header in map(as_dict, listed):
-            bubble = stored(
+            bubble = stored_json(
                 database, "cursorDiskKV", f"bubbleId:{unit.key}:{header.get('bubbleId')}"
             )
             if bubble is not None and not isinstance(bubble, dict):
                 problems.append(
-                    Problem(where, f"bubble {header.get('bubbleId')} skipped: not valid JSON")
+                    Problem(unit.where, f"bubble {header.get('bubbleId')} skipped: not valid JSON")
                 )
             elif (bubble := header | as_dict(bubble)).get("type") in (1, 2):
                 messages += _messages(bubble, tally)
@@ -77,9 +76,9 @@ def read(unit: Unit) -> Iterator[Parsed]:
     yield from problems
     if not messages:
         if unknown:
-            yield newer_format(where, unknown)
+            yield newer_format(unit.where, unknown)
         return
-    known = catalog.of(unit.path)
+    known = catalog_of(unit.path)
     parent = as_text(
         as_dict(chat.get("subagentInfo")).get("parentComposerId")
     ) or known.parents.get(unit.key)

@@ -9,7 +9,7 @@ from parsers.shapes.editors import user_folder
 from parsers.shapes.json_text import as_dict, as_text, load_json
 from parsers.shapes.sqlite import read_only
 from parsers.sources.cursor import database, transcripts
-from parsers.sources.cursor.catalog import stored
+from parsers.sources.cursor.catalog import stored_json
 
 _TRANSCRIPT_FOLDERS = (
     "*/agent-transcripts",
@@ -27,7 +27,7 @@ def _roots(home: Home) -> Iterator[Path]:
 def _read_cli_name(unit: Unit) -> Iterator[Parsed]:
     """Of the CLI's own store, only the name is in a known form."""
     with read_only(unit.path) as store:
-        encoded = stored(store, "meta", "0")
+        encoded = stored_json(store, "meta", "0")
     name = as_text(as_dict(load_json(bytes.fromhex(encoded))).get("name")) if encoded else ""
     if name not in ("", "New Agent"):
         yield Title(f"cursor_{unit.path.parent.name}", name)

@@ -9,7 +9,6 @@ from parsers.contract import Unit
 from parsers.reading import newer_format
 from parsers.records import Message, Parsed, Session
 from parsers.shapes.anthropic import block_messages
-from parsers.shapes.json_lines import json_objects
 from parsers.shapes.json_text import as_dict, as_text
 from parsers.shapes.messages import said
 from parsers.shapes.shell import resume_command
@@ -36,8 +35,7 @@ def is_text(head: str) -> bool:
 def read_lines(unit: Unit) -> Iterator[Parsed]:
     messages: list[Message] = []
     unknown = set()
-    with unit.open() as file:
-        lines = json_objects(file, str(unit.path))
+    with unit.json_lines() as lines:
         for line in lines:
             if (role := line.get("role")) in ("user", "assistant"):
                 content = as_dict(line.get("message")).get("content")
@@ -48,7 +46,7 @@ def read_lines(unit: Unit) -> Iterator[Parsed]:
     if messages:
         yield _session(unit, messages, fidelity=1)
     elif unknown:
-        yield newer_format(unit.path, unknown)
+        yield newer_format(unit.where, unknown)
 
 
 def read_text(unit: Unit) -> Iterator[Parsed]:
@@ -63,7 +61,7 @@ def read_text(unit: Unit) -> Iterator[Parsed]:
     if messages:
         yield _session(unit, messages, fidelity=0)
     elif text.strip():
-        yield newer_format(unit.path, ["text"])
+        yield newer_format(unit.where, ["text"])
 
 
 def _reply(body: str) -> Iterator[Message]:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from parsers.records import Message
-from parsers.shapes.json_text import as_dict, as_list, as_text
+from parsers.shapes.json_text import Record, as_dict, as_list, as_text
 from parsers.shapes.messages import Tally, said, token_sum
 from parsers.shapes.times import parse_time
 from parsers.shapes.tools import plain_text, tool_call, tool_result
-from parsers.sources.gemini_cli.replay import Record, parts_of, text_of
+from parsers.sources.gemini_cli.replay import parts_of, text_of
 
 NOTICES = ("info", "error", "warning")
 _INJECTED = ("<session_context>", "<hook_context>", "System: Please continue.")
@@ -48,9 +48,8 @@ def _prompt(record: Record, time: float | None, ids: dict[str, Any]) -> Iterator
     injected: list[Record] = []
     sent: list[Record] = []
     for part in parts:
-        (injected if as_text(part.get("text")).lstrip().startswith(_INJECTED) else sent).append(
-            part
-        )
+        is_injected = as_text(part.get("text")).lstrip().startswith(_INJECTED)
+        (injected if is_injected else sent).append(part)
     prompt, _, files = text_of(sent).partition(_FILES_HEADING)
     typed = text_of(record.get("displayContent")) or prompt.strip()
     yield from said("user", "text", typed, time, ids)

@@ -6,10 +6,9 @@ the first full wording stays, and a rewritten history adds only its recap.
 
 from typing import Any
 
-from parsers.shapes.json_text import as_dict, as_list, as_text
+from parsers.shapes.json_text import Record, as_dict, as_list, as_text
 from parsers.shapes.times import parse_time
 
-Record = dict[str, Any]
 # A compressed history is written in one go, straight after its recap.
 _REWRITE_SECONDS = 0.25
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from parsers.contract import Unit
 from parsers.records import Parsed, Problem
-from parsers.shapes.json_text import json_or_text
+from parsers.shapes.json_text import Record, json_or_text
 from parsers.shapes.sqlite import read_only, table_names
-from parsers.sources.opencode.turns import Generation, Record, session
+from parsers.sources.opencode.turns import Generation, session
 
 # Rows change in place only while a reply streams, so indexes and the last turns tell all.
 _V1_STAMPS = """
@@ -52,7 +52,6 @@ def fingerprints(path: Path) -> dict[str, str]:
 
 
 def read(unit: Unit) -> Iterator[Parsed]:
-    where = f"{unit.path} (session {unit.key})"
     problems: list[Problem] = []
 
     def rows(table: str, order: str) -> Iterator[Record]:
@@ -62,7 +61,7 @@ def read(unit: Unit) -> Iterator[Parsed]:
             if isinstance(data := json_or_text(row.pop("data")), dict):
                 yield data | row
             else:
-                problems.append(Problem(where, f"{table} {row['id']} skipped: not valid JSON"))
+                problems.append(Problem(unit.where, f"{table} {row['id']} skipped: not valid JSON"))
 
     header: Record = {}
     with read_only(unit.path) as database:
@@ -85,4 +84,4 @@ def read(unit: Unit) -> Iterator[Parsed]:
                 generation, turns = Generation.V1, old
     yield from problems
     if header:
-        yield from session(header, turns, generation, where)
+        yield from session(header, turns, generation, unit.where)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from parsers.contract import Unit
 from parsers.records import Parsed
-from parsers.shapes.json_text import as_dict, as_list
+from parsers.shapes.json_text import Record, as_dict, as_list
 from parsers.sources.opencode.files import header_of, is_session
-from parsers.sources.opencode.turns import Generation, Record, session
+from parsers.sources.opencode.turns import Generation, session
 
 
 def is_export(record: Record) -> bool:
@@ -19,4 +19,4 @@ def read(unit: Unit) -> Iterator[Parsed]:
         as_dict(turn.get("info")) | {"content": turn.get("parts")}
         for turn in map(as_dict, as_list(record.get("messages")))
     ]
-    yield from session(header_of(as_dict(record.get("info"))), turns, Generation.V1, str(unit.path))
+    yield from session(header_of(as_dict(record.get("info"))), turns, Generation.V1, unit.where)

@@ -6,9 +6,9 @@ from pathlib import Path
 from parsers.contract import Unit
 from parsers.discovery import is_inside
 from parsers.records import Parsed, Problem
-from parsers.shapes.json_text import as_dict
+from parsers.shapes.json_text import Record, as_dict
 from parsers.shapes.sidecars import sidecar_json
-from parsers.sources.opencode.turns import Generation, Record, created, session
+from parsers.sources.opencode.turns import Generation, created, session
 
 
 def _storage(file: Path) -> Path:

@@ -3,18 +3,16 @@
 import re
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
-from typing import Any
 
 from parsers.reading import newer_format
 from parsers.records import Kind, Message, Parsed, Role, Session, present
 from parsers.shapes.anthropic import result_text
-from parsers.shapes.json_text import as_dict, as_list, as_text
+from parsers.shapes.json_text import Record, as_dict, as_list, as_text
 from parsers.shapes.messages import Tally, said, token_sum
 from parsers.shapes.shell import resume_command
 from parsers.shapes.times import parse_time
 from parsers.shapes.tools import tool_call, tool_result
 
-Record = dict[str, Any]
 _PLACEHOLDER_TITLE = re.compile(r"(New|Child) session - \d{4}-[\d:.TZ-]+")
 _SILENT_PARTS = frozenset(
     {"step-start", "step-finish", "snapshot", "patch", "retry", "compaction", "file", "agent"}

@@ -3,28 +3,19 @@
 import io
 import json
 import zipfile
-from typing import NamedTuple
 
 from parsers.exports.importer import read_path
-from parsers.records import Problem, Session
+from tests.parsers.outcome import Outcome, said
 
 
-class Imported(NamedTuple):
-    sessions: list[Session]
-    problems: list[Problem]
-
-    @property
-    def session(self):
-        [session] = self.sessions
-        return session
-
+class Imported(Outcome):
     @property
     def said(self):
-        return [(m.role, m.kind, m.content) for m in self.session.messages]
+        return said(self.session)
 
     @property
     def texts(self):
-        return [m.content for s in self.sessions for m in s.messages if m.kind == "text"]
+        return self.contents("text")
 
     @property
     def ids(self):
@@ -43,8 +34,7 @@ class Imported(NamedTuple):
 
 
 def imported(path, format_name=None):
-    items = list(read_path(path, format_name))
-    return Imported(*([x for x in items if isinstance(x, kind)] for kind in (Session, Problem)))
+    return Imported.of(read_path(path, format_name))
 
 
 def as_bytes(content):

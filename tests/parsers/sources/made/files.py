@@ -5,13 +5,13 @@ import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
 
 from parsers.contract import Home, Unit
 from parsers.discovery import Finder
 from parsers.reading import read_unit
-from parsers.records import Problem, Session, Title
+from parsers.records import Problem
 from parsers.sources.registry import SOURCES
+from tests.parsers.outcome import Outcome, said
 
 FOLDER = "/work/my shop"
 START = 1772355600
@@ -60,20 +60,7 @@ def editor_folder(home, editor="Code"):
     return Home(home).app_config / editor / "User"
 
 
-def said(session):
-    return [(message.role, message.kind, message.content) for message in session.messages]
-
-
-class Found(NamedTuple):
-    sessions: list[Session]
-    titles: list[Title]
-    problems: list[Problem]
-
-    @property
-    def session(self):
-        [session] = self.sessions
-        return session
-
+class Found(Outcome):
     @property
     def said(self):
         assert not self.problems
@@ -82,9 +69,6 @@ class Found(NamedTuple):
     @property
     def by_id(self):
         return {session.id: session for session in self.sessions}
-
-    def contents(self, kind="text"):
-        return [m.content for s in self.sessions for m in s.messages if m.kind == kind]
 
     def metadata(self, key):
         return [m.metadata[key] for s in self.sessions for m in s.messages if key in m.metadata]
@@ -100,4 +84,4 @@ def found(name, home, roots=None):
             layout, path = source.layouts[file[0]], Path(file[1])
             for key in layout.sessions(path) if layout.sessions else [""]:
                 items += read_unit(layout, Unit(path, key))
-    return Found(*([x for x in items if isinstance(x, kind)] for kind in (Session, Title, Problem)))
+    return Found.of(items)
