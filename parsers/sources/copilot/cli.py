@@ -1,6 +1,5 @@
 """Reads the event log of a Copilot CLI session, in which its subagents write too."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ from typing import Any
 from parsers.contract import Unit
 from parsers.reading import newer_format
 from parsers.records import Kind, Message, Parsed, Session, present
-from parsers.shapes.json_text import as_dict, as_list, as_text, json_or_text
+from parsers.shapes.json_text import as_dict, as_list, as_text
 from parsers.shapes.messages import Tally, said
 from parsers.shapes.shell import resume_command
 from parsers.shapes.sidecars import sidecar_text
@@ -19,8 +18,6 @@ from parsers.shapes.tools import tool_call, tool_result
 
 _MAIN = ""
 _BOOKKEEPING = ("session.", "system.", "hook.", "assistant.turn_")
-# A top-level YAML value, with the indented lines that continue it.
-_YAML_FIELD = re.compile(r"^(name|summary):(.*(?:\n+[ \t].*)*)", re.MULTILINE)
 
 
 @dataclass
@@ -122,10 +119,11 @@ def _messages(event: dict[str, Any], thread: _Thread, is_subagent: bool) -> Iter
 
 
 def _title(events: Path) -> str | None:
-    fields = dict(_YAML_FIELD.findall("".join(map(sidecar_text, workspace_file(events)))))
-    text = " ".join((fields.get("name", "").strip() or fields.get("summary", "")).split())
-    if text.startswith("'"):
-        return text[1:-1].replace("''", "'") or None
-    if text.startswith('"'):
-        return as_text(next(iter(as_list(json_or_text(f"[{text}]"))), text[1:-1])) or None
-    return None if text in ("null", "~") else re.sub(r"^[|>][-+\d]* ", "", text) or None
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    try:
+        fields = as_dict(YAML(typ="safe").load("".join(map(sidecar_text, workspace_file(events)))))
+    except (YAMLError, ValueError, RecursionError):
+        return None
+    return " ".join(str(fields.get("name") or fields.get("summary") or "").split()) or None

@@ -31,4 +31,5 @@ SOURCE = Source(
         Layout(("*/chatSessions/*.json", "*.json"), editor.read_whole, recognises=editor.is_chat),
         Layout(("*.jsonl",), _read_loose_log),
     ),
+    version=2,
 )

@@ -152,6 +152,8 @@ def test_the_cli_and_its_subagents(home):
         ('name: "a \\"b\\""\n', 'a "b"'),
         ("name: |-\n  two\n\n  lines\ncwd: /\n", "two lines"),
         ("name: null\n", None),
+        ('name: "Ducks \\U0001F986" # generated\n', "Ducks 🦆"),
+        ("name: [\n", None),
     ],
 )
 def test_the_clis_title(home, yaml, title):
