@@ -28,7 +28,10 @@ def folded(record: Any) -> Record:
 
 
 def first_of(fields: Record, keys: Iterable[str]) -> Any:
-    return next((fields[key] for key in keys if fields.get(key) not in (None, "", [])), None)
+    for key in keys:
+        if key in fields and fields[key] not in (None, "", []):
+            return fields[key]
+    return None
 
 
 def message_fields(record: Record) -> Record:

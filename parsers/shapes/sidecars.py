@@ -10,7 +10,9 @@ from parsers.shapes.json_text import json_or_text
 def sidecar_text(path: Path, within: Path | None = None) -> str:
     """Empty when the file cannot be read, or is a link out of `within` (its own folder)."""
     try:
-        if is_inside(path, within or path.parent) and path.is_file():
+        # Resolving a path takes longer than reading a small file.
+        may_lead_out = within or path.is_symlink()
+        if path.is_file() and (not may_lead_out or is_inside(path, within or path.parent)):
             return path.read_text(encoding="utf-8-sig", errors="replace")
     except (OSError, ValueError, RuntimeError):
         pass

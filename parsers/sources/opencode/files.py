@@ -54,7 +54,7 @@ def _read(header: Record, storage: Path) -> Iterator[Parsed]:
             problems.append(Problem(str(folder), "is a link out of its source"))
             return
         for path in sorted(folder.glob("*.json")):
-            if record := as_dict(sidecar_json(path, storage)):
+            if record := as_dict(sidecar_json(path, storage if path.is_symlink() else None)):
                 yield record | {"id": path.stem}
             else:
                 problems.append(Problem(str(path), "skipped: not a readable JSON object"))
