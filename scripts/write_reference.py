@@ -5,17 +5,16 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from inspect import cleandoc
 from pathlib import Path
 from typing import Any
 
+import click
 import msgspec
-import typer
 
 from index.requests import argument_schema
 from index.settings import Settings
 from index.source_names import source_labels
-from mcp_server.cli.main import app
+from mcp_server.cli.main import program
 from mcp_server.protocol.prompts import PROMPTS
 from mcp_server.protocol.resources import SESSIONS
 from mcp_server.tools import TOOLS
@@ -90,12 +89,13 @@ def _tools() -> Iterator[str]:
     yield f"`{SESSIONS}{{session_id}}` is a session as Markdown, in pages that name the next one."
 
 
-def _parameter(parameter: Any) -> tuple[str, str, str]:
-    if parameter.param_type_name == "argument":
-        name = f"`{parameter.metavar or parameter.name.upper()}`"
+def _parameter(parameter: click.Parameter) -> tuple[str, str, str]:
+    if isinstance(parameter, click.Argument):
+        name = f"`{parameter.human_readable_name}`"
     else:
         name = ", ".join(f"`{option}`" for option in parameter.opts)
-    default = f"`{parameter.default}`" if parameter.default else ""
+    usual = parameter.to_info_dict()["default"]
+    default = f"`{usual}`" if usual else ""
     return name, "required" if parameter.required else default, _prose(parameter.help or "")
 
 
@@ -105,10 +105,9 @@ def _commands() -> Iterator[str]:
         "With no command, `chat-history-mcp` runs `serve`. Each command takes `--help`. The exit "
         "status is 0 when it is done, 1 when it failed and 2 for a wrong call."
     )
-    group: Any = typer.main.get_command(app)
-    for name, command in group.commands.items():
+    for name, command in program.commands.items():
         yield f"### `{name}`"
-        yield _prose(cleandoc(command.help))
+        yield _prose(command.help or "")
         yield _table("Argument, Default, Meaning", map(_parameter, command.params))
 
 

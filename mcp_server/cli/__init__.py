@@ -1,1 +1,1 @@
-"""The `chat-history-mcp` command. Each command imports what it needs when it runs."""
+"""The commands. Each imports what it needs only when it runs, so that all of them start quickly."""

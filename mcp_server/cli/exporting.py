@@ -1,112 +1,67 @@
 """The `export` command."""
 
 import sys
-from collections.abc import Iterable, Iterator
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
 
-import typer
+import click
 
 from mcp_server.cli import options
-from mcp_server.cli.reading import fresh_history
+from mcp_server.cli.opening import fresh_history
+from mcp_server.cli.terminal import print_notice, styled
 
-if TYPE_CHECKING:
-    from index.store.database import Store
-    from index.store.sessions import SessionRow
-
-
-class Format(StrEnum):
-    markdown = "markdown"
-    json = "json"
-    html = "html"
+_ENDINGS = {".json": "json", ".html": "html", ".htm": "html"}
 
 
-_ENDINGS = {".json": Format.json, ".html": Format.html, ".htm": Format.html}
-
-
+@click.command()
+@click.argument(
+    "session_ids", metavar="[ID]...", nargs=-1, help="Sessions, each with its subagents."
+)
+@click.option(
+    "--all", "everything", is_flag=True, help="Every session, or every one that the filters leave."
+)
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["markdown", "json", "html"], case_sensitive=False),
+    help="markdown, json (which imports back without loss) or html. By default it follows the "
+    "ending of --out, and is otherwise markdown.",
+)
+@click.option(
+    "--out", "-o", type=Path, metavar="FILE", help="Write a private file, not standard output."
+)
+@options.filters
 def export(
-    session_ids: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="ID...", help="Sessions, each with its subagents."),
-    ] = None,
-    everything: Annotated[
-        bool, typer.Option("--all", help="Every session, or every one that the filters leave.")
-    ] = False,
-    chosen: Annotated[
-        Format | None,
-        typer.Option(
-            "--format",
-            case_sensitive=False,
-            help="markdown, json (which imports back without loss) or html. By default it "
-            "follows the ending of --out, and is otherwise markdown.",
-        ),
-    ] = None,
-    out: Annotated[
-        Path | None,
-        typer.Option(
-            "--out", "-o", metavar="FILE", help="Write a private file, not standard output."
-        ),
-    ] = None,
-    source: options.Source = None,
-    working_dir: options.WorkingDir = None,
-    after_date: options.AfterDate = None,
-    before_date: options.BeforeDate = None,
+    session_ids: tuple[str, ...],
+    everything: bool,
+    format_name: str | None,
+    out: Path | None,
+    **filters: str | None,
 ) -> None:
     """Write whole sessions as Markdown, JSON or one HTML file."""
     if everything == bool(session_ids):
-        raise typer.BadParameter("Give either session ids or --all.")
-    if session_ids and (source or working_dir or after_date or before_date):
-        raise typer.BadParameter("The filters go with --all.")
+        raise click.UsageError("Give either session ids or --all.")
+    if session_ids and any(filters.values()):
+        raise click.UsageError("The filters go with --all.")
     from index.requests import Filters
-    from mcp_server.cli.terminal import print_footer
     from mcp_server.export import destination, selection
+    from mcp_server.export.formats import rendered
 
-    filters = Filters(
-        source=source,
-        working_dir=options.folder_as_meant(working_dir),
-        after_date=after_date,
-        before_date=before_date,
-    )
     out = None if out is None or str(out) == "-" else out.expanduser()
-    chosen = chosen or _ENDINGS.get(out.suffix.lower() if out else "", Format.markdown)
+    format_name = format_name or _ENDINGS.get(out.suffix.lower() if out else "", "markdown")
     with fresh_history() as history, history.snapshot() as (store, sight):
         if session_ids:
             ids = selection.named_ids(store, sight, session_ids)
         else:
-            ids = selection.matching_ids(store, sight, filters)
-        pieces = _rendered(chosen, store, selection.families(store, sight, ids))
+            ids = selection.matching_ids(store, sight, Filters(**filters))
+        pieces = rendered(format_name, store, selection.families(store, sight, ids))
         if out:
             destination.check_destination(out, history.workspace)
-            destination.write_to(out, pieces)
-            print_footer(f"Wrote {out}.")
+            destination.write_to_file(out, pieces)
+            print_notice(f"Wrote {out}.")
+        elif sys.stdout.isatty():
+            destination.write_to_stdout(styled(piece.decode()).encode() for piece in pieces)
         else:
-            destination.write_out(map(_printable, pieces) if sys.stdout.isatty() else pieces)
-        print_footer(history.notice(store))
+            destination.write_to_stdout(pieces)
+        print_notice(history.notice(store))
         if everything and (hidden := selection.hidden_count(store, sight)):
-            print_footer(f"Hidden sessions left out: {hidden}. `chat-history-mcp status` says why.")
-
-
-def _printable(piece: bytes) -> bytes:
-    from mcp_server.cli.terminal import styled
-
-    return styled(piece.decode()).encode()
-
-
-def _rendered(chosen: Format, store: "Store", rows: "Iterable[SessionRow]") -> Iterator[bytes]:
-    if chosen is Format.json:
-        from mcp_server.export.backup import backup_json
-
-        return backup_json(store, rows)
-    from index.results import message_info, session_info
-    from index.store.blocks import messages_from
-
-    if chosen is Format.html:
-        from mcp_server.viewer.standalone import standalone_html as render
-    else:
-        from mcp_server.export.markdown import markdown as render
-    sessions = (
-        (session_info(row), [message_info(*pair) for pair in messages_from(store, row.key, 0)])
-        for row in rows
-    )
-    return (piece.encode(errors="replace") for piece in render(sessions))
+            print_notice(f"Hidden sessions left out: {hidden}. `chat-history-mcp status` says why.")

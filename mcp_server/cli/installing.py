@@ -3,27 +3,26 @@
 import shlex
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from index.errors import HistoryError
 from mcp_server.cli import options
-from mcp_server.cli.progress import progress_bar
+from mcp_server.cli.terminal import progress_bar, say, say_aside
 
 if TYPE_CHECKING:
     from mcp_server.clients.known import Client
     from mcp_server.clients.registration import Registration
 
-Clients = Annotated[
-    list[str] | None,
-    typer.Argument(
-        metavar="CLIENT...",
-        help="claude-desktop, goose, claude-code, codex, cursor or gemini. With none, "
-        "those that are found are offered.",
-    ),
-]
-Yes = Annotated[bool, typer.Option("--yes", "-y", help="Take every client that is offered.")]
+_clients = click.argument(
+    "names",
+    metavar="[CLIENT]...",
+    nargs=-1,
+    help="claude-desktop, goose, claude-code, codex, cursor or gemini. With none, those that are "
+    "found are offered.",
+)
+_yes = click.option("--yes", "-y", is_flag=True, help="Take every client that is offered.")
 
 _QUESTIONS = (
     '"What was I working on last week?"',
@@ -31,14 +30,18 @@ _QUESTIONS = (
 )
 
 
-def install(names: Clients = None, dry_run: options.DryRun = False, yes: Yes = False) -> None:
-    """Add this server to a client's configuration, and build the first index."""
+@click.command()
+@_clients
+@options.dry_run
+@_yes
+def install(names: tuple[str, ...], dry_run: bool, yes: bool) -> None:
+    """Add this server to a client, and build the first index."""
     from mcp_server.clients.known import CLIENTS, client_named
     from mcp_server.clients.launch import Launch
     from parsers.contract import Home
 
     home = Home.current()
-    clients = [client_named(name) for name in names or ()]
+    clients = [client_named(name) for name in names]
     launch = Launch.current(home)
     if not clients:
         found = [client for client in CLIENTS.values() if client.is_found(home)]
@@ -47,43 +50,47 @@ def install(names: Clients = None, dry_run: options.DryRun = False, yes: Yes = F
         clients = found if yes or dry_run else _offered(found, "install")
     done = _change_each(clients, lambda entry: entry.add(launch), "install", dry_run)
     if done and dry_run:
-        _say(f"Command: {launch.command}")
+        say(f"Command: {launch.command}")
         for name, value in launch.env.items():
-            _say(f"Environment: {name}={shlex.quote(value)}")
+            say(f"Environment: {name}={shlex.quote(value)}")
     elif done:
         _welcome(done)
     if len(done) < len(clients):
-        raise typer.Exit(1)
+        sys.exit(1)
 
 
-def uninstall(names: Clients = None, dry_run: options.DryRun = False, yes: Yes = False) -> None:
+@click.command()
+@_clients
+@options.dry_run
+@_yes
+def uninstall(names: tuple[str, ...], dry_run: bool, yes: bool) -> None:
     """Take this server out of a client's configuration. What is stored stays."""
     from index.data_folder import DataFolder
     from mcp_server.clients.known import CLIENTS, client_named
     from mcp_server.clients.registration import client_status
     from parsers.contract import Home
 
-    clients = [client_named(name) for name in names or ()]
+    clients = [client_named(name) for name in names]
     if not clients:
         found = [one for one in CLIENTS.values() if client_status(one, Home.current()).command]
         if not found:
-            return _say("No client is set up.")
+            say("No client is set up.")
+            return
         clients = found if yes or dry_run else _offered(found, "uninstall")
     done = _change_each(clients, lambda entry: entry.remove(), "uninstall", dry_run)
     if done and not dry_run and (data := DataFolder.default().path).exists():
-        _say(f"Stored sessions stay in {data}. Delete that folder to erase them.")
+        say(f"Stored sessions stay in {data}. Delete that folder to erase them.")
     if len(done) < len(clients):
-        raise typer.Exit(1)
-    return None
+        sys.exit(1)
 
 
 def _offered(found: "list[Client]", command: str) -> "list[Client]":
     if sys.stdin.isatty():
         verb = "Set up" if command == "install" else "Remove from"
-        return [one for one in found if typer.confirm(f"{verb} {one.label}?", command == "install")]
+        return [one for one in found if click.confirm(f"{verb} {one.label}?", command == "install")]
     for client in found:
-        _say(f"Found {client.label}: chat-history-mcp {command} {client.name}")
-    _say("Nothing was changed. Run one of these, or add --yes for all of them.")
+        say(f"Found {client.label}: chat-history-mcp {command} {client.name}")
+    say("Nothing was changed. Run one of these, or add --yes for all of them.")
     return []
 
 
@@ -91,7 +98,6 @@ def _change_each(
     clients: "list[Client]", change: "Callable[[Registration], None]", command: str, dry_run: bool
 ) -> "list[Client]":
     """Returns the clients that are now as asked. One that fails does not stop the others."""
-    from mcp_server.cli.terminal import styled
     from mcp_server.clients.registration import Registration
     from parsers.contract import Home
 
@@ -107,12 +113,12 @@ def _change_each(
             config = registration.config
             backup = config.save(command) if config.is_changed and not dry_run else None
         except HistoryError as error:
-            typer.echo(styled(f"Error: {client.label}: {error}"), err=True)
+            say_aside(f"Error: {client.label}: {error}")
             continue
         outcome = already if not config.is_changed else would if dry_run else did
-        _say(f"{client.label}: {outcome} {config.path}")
+        say(f"{client.label}: {outcome} {config.path}")
         if backup:
-            _say(f"  The previous file is kept as {backup}")
+            say(f"  The previous file is kept as {backup}")
         done.append(client)
     return done
 
@@ -125,17 +131,11 @@ def _welcome(clients: "list[Client]") -> None:
 
     with History() as history, progress_bar("Indexing") as progress:
         facts = gather_status(history, progress)
-    typer.echo()
+    click.echo()
     print_section("Indexed", [source_summary(one) for one in facts.sources if one.newest])
     print_section("Problems", problems(facts, []), "yellow")
     if facts.faults:
-        raise typer.Exit(1)
+        sys.exit(1)
     print_section("Web chats", export_advice(facts))
     restarts = [client.restart for client in clients]
     print_section("Next", [*restarts, "Then ask the agent:", *(f"  {one}" for one in _QUESTIONS)])
-
-
-def _say(text: str) -> None:
-    from mcp_server.cli.terminal import styled
-
-    typer.echo(styled(text))

@@ -3,46 +3,56 @@
 import gc
 import os
 import sys
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
 from index.errors import BadRequest, HistoryError
 from mcp_server import VERSION
-from mcp_server.cli import exporting, installing, reading, serving, status, storing, viewing
+from mcp_server.cli import exporting, installing, reading, serving, status, storing
+from mcp_server.cli.terminal import say_aside
 
-app = typer.Typer(
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        """In the order given, which is not the alphabet's."""
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except HistoryError as error:
+            say_aside(f"Error: {error}")
+            sys.exit(2 if isinstance(error, BadRequest) else 1)
+        except KeyboardInterrupt:
+            sys.exit(130)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[
+        serving.serve,
+        reading.search,
+        reading.list_sessions,
+        reading.show,
+        serving.web,
+        storing.index,
+        storing.import_files,
+        storing.forget,
+        exporting.export,
+        status.status,
+        installing.install,
+        installing.uninstall,
+    ],
+    subcommand_metavar="[COMMAND] [ARGS]...",
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
-
-app.command("serve")(serving.serve)
-app.command("search", context_settings={"ignore_unknown_options": True})(reading.search)
-app.command("list")(reading.list_sessions)
-app.command("show")(reading.show)
-app.command("web")(viewing.web)
-app.command("index")(storing.index)
-app.command("import")(storing.import_files)
-app.command("forget")(storing.forget)
-app.command("export")(exporting.export)
-app.command("status")(status.status)
-app.command("install")(installing.install)
-app.command("uninstall")(installing.uninstall)
-
-
-@app.callback(invoke_without_command=True)
-def overview(
-    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
-) -> None:
+@click.version_option(VERSION, message="%(version)s", help="Print the version.")
+def program() -> None:
     """Let an AI agent list, search and read your past conversations.
 
     With no command, serves MCP over stdio.
     """
-    if version:
-        print(VERSION)
-        raise typer.Exit
 
 
 def main() -> None:
@@ -58,7 +68,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
-        app(arguments, prog_name="chat-history-mcp")
-    except HistoryError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, BadRequest) else 1)
+        program(arguments, prog_name="chat-history-mcp")
+    finally:
+        # Spares Python its search for cycles among objects that are about to go anyway.
+        gc.freeze()

@@ -1,37 +1,45 @@
 """Options that several commands share."""
 
 import os
-from typing import Annotated
+from collections.abc import Callable
 
-import typer
+import click
 
-Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-DryRun = Annotated[
-    bool, typer.Option("--dry-run", help="Say what would be done, and change nothing.")
-]
-Cursor = Annotated[str | None, typer.Option(help="Go on from the previous page.")]
-Source = Annotated[str | None, typer.Option(help="Only this source, or these, with commas.")]
-WorkingDir = Annotated[
-    str | None, typer.Option(help="Only this folder and below, or the project with this name.")
-]
-AfterDate = Annotated[
-    str | None,
-    typer.Option(
+_Command = Callable[..., None]
+
+
+def path_as_meant(_: click.Context, __: click.Parameter, path: str | None) -> str | None:
+    """`.` and `../shop` start from the current folder; `shop` is a name, wherever it lies."""
+    is_relative = path and path.replace("\\", "/").partition("/")[0] in (".", "..")
+    return os.path.abspath(path) if path and is_relative else path  # noqa: PTH100 - sessions name folders with links unresolved
+
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+dry_run = click.option(
+    "--dry-run", is_flag=True, help="Say what would be done, and change nothing."
+)
+cursor = click.option("--cursor", help="Go on from the previous page.")
+file = click.option(
+    "--file", callback=path_as_meant, help="Only sessions that touched this file, edits first."
+)
+
+_FILTERS = (
+    click.option("--source", help="Only this source, or these, with commas."),
+    click.option(
+        "--working-dir",
+        callback=path_as_meant,
+        help="Only this folder and below, or the project with this name.",
+    ),
+    click.option(
         "--after-date", "--after", help="A date, a timestamp, 7d, yesterday or last month."
     ),
-]
-BeforeDate = Annotated[
-    str | None,
-    typer.Option(
+    click.option(
         "--before-date", "--before", help="As --after-date. A bare date includes its whole day."
     ),
-]
-File = Annotated[
-    str | None, typer.Option(help="Only sessions that touched this file, edits first.")
-]
+)
 
 
-def folder_as_meant(folder: str | None) -> str | None:
-    """`.` and `../shop` are folders here; `shop` is a project's name."""
-    is_relative = folder and folder.replace("\\", "/").partition("/")[0] in (".", "..")
-    return os.path.abspath(folder) if folder and is_relative else folder  # noqa: PTH100 - sessions name folders with links unresolved
+def filters(command: _Command) -> _Command:
+    for option in reversed(_FILTERS):
+        command = option(command)
+    return command

@@ -1,70 +1,93 @@
-"""The `serve` command."""
+"""The commands that run until they are stopped: `serve` for an agent, and `web` for a person."""
 
-import logging
-import os
-import sys
-from typing import Annotated
+from contextlib import suppress
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from mcp_server.cli.options import folder_as_meant
+from index.errors import HistoryError
+from mcp_server.cli import options
+from mcp_server.cli.opening import served_history
+from mcp_server.cli.terminal import say, say_aside
 
-DEFAULT_PORT = 8421
+if TYPE_CHECKING:
+    from socket import socket
+
+_MCP_PORT, _VIEWER_PORT = 8421, 8422
+_ANY_PORT = click.IntRange(0, 65535)
 
 
+@click.command()
+@click.option("--read-only", is_flag=True, help="Hide the three tools that write.")
+@click.option("--source", multiple=True, help="Show only this source. May be repeated.")
+@click.option(
+    "--working-dir",
+    callback=options.path_as_meant,
+    help="Show only sessions in or below this folder, or of the project with this name.",
+)
+@click.option(
+    "--http", is_flag=True, help="Serve streamable HTTP on loopback, behind a bearer token."
+)
+@click.option(
+    "--port", type=_ANY_PORT, help=f"The port for --http, if not {_MCP_PORT}; 0 takes a free one."
+)
 def serve(
-    read_only: Annotated[
-        bool, typer.Option("--read-only", help="Hide the three tools that write.")
-    ] = False,
-    source: Annotated[
-        list[str] | None, typer.Option(help="Show only this source. May be repeated.")
-    ] = None,
-    working_dir: Annotated[
-        str | None,
-        typer.Option(
-            help="Show only sessions in or below this folder, or of the project with this name."
-        ),
-    ] = None,
-    http: Annotated[
-        bool,
-        typer.Option("--http", help="Serve streamable HTTP on loopback, behind a bearer token."),
-    ] = False,
-    port: Annotated[
-        int | None,
-        typer.Option(
-            min=0,
-            max=65535,
-            help=f"The port for --http; 0 takes a free one.  [default: {DEFAULT_PORT}]",
-        ),
-    ] = None,
+    read_only: bool, source: tuple[str, ...], working_dir: str | None, http: bool, port: int | None
 ) -> None:
     """Serve MCP over stdio, and follow the sources while running."""
     if port is not None and not http:
-        raise typer.BadParameter("--port goes with --http.")
+        raise click.UsageError("--port goes with --http.")
     # An unset shell variable must not lift a limit.
     if working_dir is not None and not working_dir.strip():
-        raise typer.BadParameter("--working-dir is empty.")
-    from index.service import History
+        raise click.UsageError("--working-dir is empty.")
     from index.sight import Scope, source_list
 
-    scope = Scope(
-        ",".join(source_list(",".join(source))) if source else None, folder_as_meant(working_dir)
-    )
-    logging.basicConfig(level=logging.WARNING, format="chat-history-mcp: %(message)s")
-    with History(scope=scope) as history:
+    sources = ",".join(source_list(",".join(source))) if source else None
+    with served_history(Scope(sources, working_dir)) as history:
         if http:
             from mcp_server.protocol.http import serve_http
 
-            serve_http(history, read_only, DEFAULT_PORT if port is None else port)
+            serve_http(history, read_only, _MCP_PORT if port is None else port)
         else:
             from mcp_server.protocol.stdio import serve_stdio
 
             serve_stdio(history, read_only)
-    end_without_waiting(history.is_busy)
 
 
-def end_without_waiting(is_indexing: bool) -> None:
-    """A pass may be cut short at any moment, and nobody should wait for it."""
-    if is_indexing:
-        sys.stderr.flush()
-        os._exit(0)
+@click.command()
+@click.option(
+    "--port", type=_ANY_PORT, help=f"The port, if not {_VIEWER_PORT}; 0 takes a free one."
+)
+@click.option("--no-open", is_flag=True, help="Do not open a browser.")
+def web(port: int | None, no_open: bool) -> None:
+    """Browse and search your conversations in a browser."""
+    import threading
+    import webbrowser
+
+    from mcp_server import loopback
+    from mcp_server.viewer.app import make_app
+    from mcp_server.viewer.gate import Gate
+    from mcp_server.viewer.typesetter import Typesetter
+
+    with served_history() as history, _listen(port) as listener, Typesetter() as typesetter:
+        gate = Gate(history.data.token(), listener.getsockname()[1])
+        app = make_app(history, gate, typesetter)
+        history.keep_fresh()
+        say(gate.address())
+        say_aside("That address holds your token, so keep it private. Ctrl+C stops.")
+        if not no_open:
+            # Some browsers return only when they are closed.
+            address = gate.single_use_address()
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        with suppress(KeyboardInterrupt):
+            loopback.run(app, listener)
+
+
+def _listen(port: int | None) -> "socket":
+    """The usual port keeps bookmarks working, but the viewer is of use without it."""
+    from mcp_server.loopback import listen
+
+    if port is None:
+        with suppress(HistoryError):
+            return listen(_VIEWER_PORT)
+    return listen(port or 0)

@@ -1,15 +1,19 @@
 """The `status` command."""
 
-import json
+import sys
 
-import typer
+import click
 
 from mcp_server.cli import options
-from mcp_server.cli.progress import progress_bar
+from mcp_server.cli.terminal import progress_bar
 
 
-def status(as_json: options.Json = False) -> None:
-    """Show where history was looked for, what was found, and which clients are set up."""
+@click.command()
+@options.as_json
+def status(as_json: bool) -> None:
+    """Show what history was found, and which clients are set up."""
+    import json
+
     import msgspec
 
     from index.service import History
@@ -32,8 +36,8 @@ def status(as_json: options.Json = False) -> None:
             "problems": list(problems(facts, clients)),
         }
         # A path may hold bytes that are no text, which the stream replaces.
-        typer.echo(json.dumps(report, ensure_ascii=False))
+        click.echo(json.dumps(report, ensure_ascii=False))
     else:
         status_text.print_status(facts, clients)
     if facts.faults:
-        raise typer.Exit(1)
+        sys.exit(1)

@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import typer
+import click
 from rich.filesize import decimal
 
 from index.status import Place, SourceStatus, Status
 from mcp_server import VERSION
 from mcp_server.cli.advice import age, counted, export_advice, problems
-from mcp_server.cli.terminal import styled
+from mcp_server.cli.terminal import say, styled
 from mcp_server.clients.registration import ClientStatus
 
 _MAX_LISTED = 20
@@ -37,7 +37,7 @@ def print_status(status: Status, clients: list[ClientStatus]) -> None:
         "Clients", [_row(one.label, f"{one.state:<11} {_short(one.config)}") for one in clients]
     )
     if not print_section("Problems", problems(status, clients), "yellow"):
-        typer.echo(styled("No problems found.", fg="green"))
+        say("No problems found.", fg="green")
 
 
 def print_section(title: str, lines: Iterable[str], colour: str | None = None) -> bool:
@@ -45,7 +45,7 @@ def print_section(title: str, lines: Iterable[str], colour: str | None = None) -
     body = "".join(f"  {line}\n" for line in lines)
     if body:
         shown = styled(body, fg=colour) if colour else styled(body)
-        typer.echo(f"{styled(title, bold=True)}\n{shown}")
+        click.echo(f"{styled(title, bold=True)}\n{shown}")
     return bool(body)
 
 

@@ -1,14 +1,15 @@
 """The commands that change what is stored: `index`, `import` and `forget`."""
 
+import sys
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from mcp_server.cli import options
-from mcp_server.cli.progress import progress_bar
-from mcp_server.cli.reading import fresh_history
+from mcp_server.cli.opening import fresh_history
+from mcp_server.cli.terminal import print_notice, progress_bar, say
 
 if TYPE_CHECKING:
     from parsers.records import Problem
@@ -16,14 +17,11 @@ if TYPE_CHECKING:
 _MAX_PROBLEMS_SHOWN = 20
 
 
-def index(
-    rebuild: Annotated[
-        bool,
-        typer.Option(
-            "--rebuild", help="Remake the search index from the store. No session is lost."
-        ),
-    ] = False,
-) -> None:
+@click.command()
+@click.option(
+    "--rebuild", is_flag=True, help="Remake the search index from the store. No session is lost."
+)
+def index(rebuild: bool) -> None:
     """Bring everything up to date, then exit."""
     from index.service import History
     from index.store import units
@@ -41,55 +39,54 @@ def index(
             ).fetchone()
             problems = [problem for _, problem in units.problems(store)]
             notice = history.notice(store)
-    from mcp_server.cli import terminal
-
     _print_problems([problem for problem in problems if problem.failed])
     if skipped := sum(not problem.failed for problem in problems):
-        terminal.print_footer(
+        print_notice(
             f"{skipped} records were skipped or mended; `chat-history-mcp status` lists them."
         )
-    terminal.print_footer(notice)
-    typer.echo(
+    print_notice(notice)
+    say(
         f"{sessions:,.0f} sessions and {messages:,.0f} messages are up to date "
         f"({time.perf_counter() - started:.1f} s)."
     )
 
 
+@click.command("import")
+@click.argument(
+    "paths", metavar="PATH...", nargs=-1, required=True, type=Path, help="Files, folders or ZIPs."
+)
+@click.option(
+    "--format",
+    "format_name",
+    metavar="NAME",
+    help="Read them as this format, whatever they look like.",
+)
+@click.option(
+    "--watch",
+    is_flag=True,
+    help="Remember the folder; servers and commands then pick up what is put there.",
+)
+@click.option("--unwatch", is_flag=True, help="Stop following the folder. What came from it stays.")
+@options.as_json
 def import_files(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files, folders or ZIPs.")],
-    format_name: Annotated[
-        str | None,
-        typer.Option(
-            "--format", metavar="NAME", help="Read them as this format, whatever they look like."
-        ),
-    ] = None,
-    watch: Annotated[
-        bool,
-        typer.Option(
-            "--watch",
-            help="Remember the folder; servers and commands then pick up what is put there.",
-        ),
-    ] = False,
-    unwatch: Annotated[
-        bool, typer.Option("--unwatch", help="Stop following the folder. What came from it stays.")
-    ] = False,
-    as_json: options.Json = False,
+    paths: tuple[Path, ...], format_name: str | None, watch: bool, unwatch: bool, as_json: bool
 ) -> None:
     """Import exports and conversation files, in any supported format."""
+    import msgspec
+
     from index.service import History
-    from mcp_server.cli import terminal
 
     if watch and (format_name or unwatch or not all(path.is_dir() for path in paths)):
-        raise typer.BadParameter(
+        raise click.UsageError(
             "--watch takes folders that exist, and neither --format nor --unwatch."
         )
     with History() as history:
         if not unwatch:
             with progress_bar("Importing") as progress:
-                report = history.import_paths(paths, format_name, progress)
+                report = history.import_paths(list(paths), format_name, progress)
         for path in paths if watch or unwatch else ():
             history.watch_folder(path, watch)
-            terminal.print_footer(f"{'Following' if watch else 'No longer following'} {path}.")
+            print_notice(f"{'Following' if watch else 'No longer following'} {path}.")
     if unwatch:
         return
     if watch:
@@ -99,49 +96,44 @@ def import_files(
         ]
         report.failed_paths = []
     if as_json:
-        terminal.print_json(report)
+        click.echo(msgspec.json.encode(report))
     else:
         _print_problems(report.problems)
-        typer.echo(
+        say(
             f"{report.new} new, {report.updated} updated, {report.unchanged} unchanged, "
             f"{report.skipped} skipped."
         )
     if report.failed_paths:
-        raise typer.Exit(1)
+        sys.exit(1)
 
 
-def forget(
-    session_ids: Annotated[
-        list[str], typer.Argument(metavar="ID...", help="Sessions, each with its subagents.")
-    ],
-    dry_run: options.DryRun = False,
-    undo: Annotated[
-        bool,
-        typer.Option("--undo", help="Let the sessions in again, if their source still has them."),
-    ] = False,
-) -> None:
+@click.command()
+@click.argument(
+    "session_ids",
+    metavar="ID...",
+    nargs=-1,
+    required=True,
+    help="Sessions, each with its subagents.",
+)
+@options.dry_run
+@click.option(
+    "--undo", is_flag=True, help="Let the sessions in again, if their source still has them."
+)
+def forget(session_ids: tuple[str, ...], dry_run: bool, undo: bool) -> None:
     """Erase our copy of sessions and keep them out. Their source is not touched."""
-    from mcp_server.cli.terminal import styled
-
     with fresh_history() as history:
         if undo:
             for session_id in session_ids:
                 for found in history.undo_forget(session_id, dry_run):
-                    typer.echo(styled(f"{'Would let' if dry_run else 'Let'} {found} in again."))
+                    say(f"{'Would let' if dry_run else 'Let'} {found} in again.")
             history.catch_up()
         else:
-            for session in history.forget(session_ids, dry_run):
-                typer.echo(
-                    styled(
-                        f"{'Would forget' if dry_run else 'Forgot'} {session.id}: {session.name}"
-                    )
-                )
+            for session in history.forget(list(session_ids), dry_run):
+                say(f"{'Would forget' if dry_run else 'Forgot'} {session.id}: {session.name}")
 
 
 def _print_problems(problems: "list[Problem]") -> None:
-    from mcp_server.cli.terminal import print_footer
-
     for problem in sorted(problems, key=lambda problem: not problem.failed)[:_MAX_PROBLEMS_SHOWN]:
-        print_footer(str(problem))
+        print_notice(str(problem))
     if len(problems) > _MAX_PROBLEMS_SHOWN:
-        print_footer(f"… and {len(problems) - _MAX_PROBLEMS_SHOWN} more.")
+        print_notice(f"… and {len(problems) - _MAX_PROBLEMS_SHOWN} more.")

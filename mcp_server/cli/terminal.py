@@ -1,138 +1,54 @@
-"""Results for a person: in colour in a terminal, plain when piped."""
+"""Prints for a person: in colour in a terminal, plain when piped."""
 
 import os
 import re
 import sys
-from datetime import datetime
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
-import msgspec
-import typer
-
-from index.results import BriefSession, Result, SearchResults, SessionInfo, SessionList, SessionPage
-from index.source_names import source_label
-from mcp_server.model_text import message_heading, shown_name, speaker
-from mcp_server.structured import structured
+import click
 
 # Recalled text must not move the cursor, retitle the window or fill the clipboard.
 _CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\0-\x08\x0b-\x1f\x7f-\x9f]")
-_ROLE_COLOURS = {"user": "green", "assistant": "blue"}
 
 
 def styled(text: str, **style: Any) -> str:
     """Any text, made safe to print."""
     text = _CONTROLS.sub("", text)
-    return typer.style(text, **style) if style and not os.environ.get("NO_COLOR") else text
+    return click.style(text, **style) if style and not os.environ.get("NO_COLOR") else text
 
 
-def print_json(result: Any) -> None:
-    value = structured(result) if isinstance(result, Result) else result
-    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
+def say(text: str, **style: Any) -> None:
+    click.echo(styled(text, **style))
 
 
-def print_footer(notice: str | None, cursor: str | None = None) -> None:
+def say_aside(text: str, **style: Any) -> None:
+    """On standard error, so that it stays out of a pipe."""
+    click.echo(styled(text, **style), err=True)
+
+
+def print_notice(notice: str | None) -> None:
     if notice:
-        typer.echo(styled(notice, fg="yellow"), err=True)
-    if cursor:
-        typer.echo(styled(f"More: --cursor {cursor}", dim=True), err=True)
+        say_aside(notice, fg="yellow")
 
 
-def _local(timestamp: str) -> str:
-    return f"{datetime.fromisoformat(timestamp).astimezone():%Y-%m-%d %H:%M}"
+@contextmanager
+def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
+    """It appears only in a terminal, and only when there is something to wait for."""
+    with ExitStack() as stack:
+        bar: Any = None
 
+        def update(done: int, total: int) -> None:
+            nonlocal bar
+            if not sys.stderr.isatty():
+                return
+            if bar is None:
+                from rich.console import Console
+                from rich.progress import Progress
 
-def _highlighted(text: str, marks: list[str]) -> str:
-    if not marks or not sys.stdout.isatty():
-        return styled(text)
-    from index.search.snippets import highlights
+                bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
+                bar.add_task(description)
+            bar.update(bar.task_ids[0], completed=done, total=total)
 
-    parts, position = [], 0
-    for start, end in highlights(text, marks):
-        parts += [styled(text[position:start]), styled(text[start:end], fg="red", bold=True)]
-        position = end
-    return "".join([*parts, styled(text[position:])])
-
-
-def _title(session: SessionInfo | BriefSession, source: str) -> str:
-    facts = (
-        source,
-        _local(session.updated_at),
-        session.working_dir,
-        session.parent_id and f"subagent of {session.parent_id}",
-        "archived" * session.archived,
-    )
-    about = styled(" · ".join(filter(None, facts)), dim=True)
-    return f"{styled(shown_name(session), bold=True)}\n  {styled(session.id, fg='cyan')}  {about}"
-
-
-def print_hits(result: SearchResults) -> None:
-    for hit in result.results:
-        typer.echo(_title(hit.session, hit.session.source))
-        for match in hit.matches:
-            who = styled(
-                f"#{match.index} {speaker(match.role, match.kind)}",
-                fg=_ROLE_COLOURS.get(match.role, "magenta"),
-            )
-            typer.echo(f"  {who}  {_highlighted(match.snippet, result.marked)}")
-        if hit.also_in:
-            typer.echo(styled(f"  also in {', '.join(hit.also_in)}", dim=True))
-        typer.echo()
-    if result.results:
-        typer.echo(
-            styled(
-                f"{len(result.results)} of {result.total} matching sessions. Read one with: "
-                "show ID --around INDEX",
-                dim=True,
-            ),
-            err=True,
-        )
-    print_footer(result.notice, result.next_cursor)
-
-
-def print_sessions(result: SessionList) -> None:
-    labels = [source_label(session.source, session.metadata) for session in result.sessions]
-    label_width = max(map(len, labels), default=0)
-    id_width = min(max((len(session.id) for session in result.sessions), default=0), 44)
-    for session, label in zip(result.sessions, labels, strict=True):
-        cells = (
-            styled(_local(session.updated_at), dim=True),
-            styled(session.id.ljust(id_width), fg="cyan"),
-            styled(label.ljust(label_width), fg="magenta"),
-            styled(shown_name(session)),
-        )
-        typer.echo("  ".join(cells))
-    summary = (
-        f"{len(result.sessions)} of {result.total} sessions."
-        if result.total
-        else "No sessions match. `chat-history-mcp status` shows where history was looked for."
-    )
-    typer.echo(styled(summary, dim=True), err=True)
-    print_footer(result.notice, result.next_cursor)
-
-
-def print_header(page: SessionPage) -> None:
-    session = page.session
-    typer.echo(
-        _title(
-            session,
-            source_label(session.source, session.metadata) + " (read-only)" * session.read_only,
-        )
-    )
-    lines = [f"resume: {session.resume}"] * bool(session.resume)
-    lines += [f"subagent {child.id}: {shown_name(child)}" for child in page.subagents]
-    for line in lines:
-        typer.echo(styled(f"  {line}", dim=True))
-
-
-def print_messages(page: SessionPage, query: str | None) -> None:
-    marks = []
-    if query:
-        from index.search.syntax import plain_marks
-
-        marks = plain_marks(query)
-    for message in page.messages:
-        heading = message_heading(message, message.timestamp and _local(message.timestamp))
-        colour = _ROLE_COLOURS.get(message.role) if message.kind == "text" else "magenta"
-        typer.echo(
-            f"\n{styled(heading, fg=colour, bold=True)}\n{_highlighted(message.content, marks)}"
-        )
+        yield update

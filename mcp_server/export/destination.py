@@ -39,7 +39,7 @@ def _is_same(one: Path, other: Path) -> bool:
     return one == other
 
 
-def write_to(out: Path, pieces: Iterable[bytes]) -> None:
+def write_to_file(out: Path, pieces: Iterable[bytes]) -> None:
     try:
         if out.exists() and not out.is_file():
             # A pipe or a device cannot be replaced, and a folder fails here.
@@ -51,7 +51,7 @@ def write_to(out: Path, pieces: Iterable[bytes]) -> None:
         raise HistoryError(f"Cannot write {out}: {error.strerror}.") from None
 
 
-def write_out(pieces: Iterable[bytes]) -> None:
+def write_to_stdout(pieces: Iterable[bytes]) -> None:
     try:
         sys.stdout.buffer.writelines(pieces)
         sys.stdout.buffer.flush()

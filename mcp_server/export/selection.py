@@ -1,6 +1,6 @@
 """Which sessions an export holds, and in what order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from index.ingest.erasure import with_subagents
 from index.requests import Filters
@@ -9,7 +9,7 @@ from index.store.database import Store
 from index.store.sessions import SessionRow
 
 
-def named_ids(store: Store, sight: Condition, names: list[str]) -> list[str]:
+def named_ids(store: Store, sight: Condition, names: Iterable[str]) -> list[str]:
     return [find_session(store, sight, name).id for name in names]
 
 

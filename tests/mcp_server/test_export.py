@@ -96,7 +96,7 @@ def test_a_failure_halfway_leaves_the_earlier_file_and_no_other(home):
     out = home / "backup.json"
     out.write_bytes(b"earlier")
     with pytest.raises(HistoryError, match="No space left"):
-        destination.write_to(out, pieces())
+        destination.write_to_file(out, pieces())
     assert list(home.iterdir()) == [out] and out.read_bytes() == b"earlier"
 
 

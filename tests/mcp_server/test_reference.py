@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 from index.settings import load_settings
-from mcp_server.cli.installing import Clients
+from mcp_server.cli.installing import install
 from mcp_server.clients.known import CLIENTS
 from scripts.write_reference import PAGE, reference
 
@@ -20,5 +20,5 @@ def test_the_example_settings_load(tmp_path):
 
 def test_every_client_is_in_the_help_and_the_docs():
     page = Path(PAGE.parent, "clients.md").read_text(encoding="utf-8")
-    help_text = Clients.__metadata__[0].help
+    help_text = install.params[0].help
     assert [name for name in CLIENTS if f"`{name}`" not in page or name not in help_text] == []

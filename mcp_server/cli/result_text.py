@@ -1,0 +1,116 @@
+"""The results of `search`, `list` and `show`, laid out for a person."""
+
+import sys
+from datetime import datetime
+
+import click
+import msgspec
+
+from index.results import BriefSession, Result, SearchResults, SessionInfo, SessionList, SessionPage
+from index.source_names import source_label
+from mcp_server.cli.terminal import print_notice, say, say_aside, styled
+from mcp_server.model_text import message_heading, shown_name, speaker
+from mcp_server.structured import structured
+
+_ROLE_COLOURS = {"user": "green", "assistant": "blue"}
+
+
+def print_json(result: Result) -> None:
+    click.echo(msgspec.json.encode(structured(result)))
+
+
+def print_footer(notice: str | None, cursor: str | None) -> None:
+    print_notice(notice)
+    if cursor:
+        say_aside(f"More: --cursor {cursor}", dim=True)
+
+
+def _local(timestamp: str) -> str:
+    return f"{datetime.fromisoformat(timestamp).astimezone():%Y-%m-%d %H:%M}"
+
+
+def _highlighted(text: str, marks: list[str]) -> str:
+    if not marks or not sys.stdout.isatty():
+        return styled(text)
+    from index.search.snippets import highlights
+
+    parts, position = [], 0
+    for start, end in highlights(text, marks):
+        parts += [styled(text[position:start]), styled(text[start:end], fg="red", bold=True)]
+        position = end
+    return "".join([*parts, styled(text[position:])])
+
+
+def _title(session: SessionInfo | BriefSession, source: str) -> str:
+    facts = (
+        source,
+        _local(session.updated_at),
+        session.working_dir,
+        session.parent_id and f"subagent of {session.parent_id}",
+        "archived" * session.archived,
+    )
+    about = styled(" · ".join(filter(None, facts)), dim=True)
+    return f"{styled(shown_name(session), bold=True)}\n  {styled(session.id, fg='cyan')}  {about}"
+
+
+def print_hits(result: SearchResults) -> None:
+    for hit in result.results:
+        click.echo(_title(hit.session, hit.session.source))
+        for match in hit.matches:
+            who = styled(
+                f"#{match.index} {speaker(match.role, match.kind)}",
+                fg=_ROLE_COLOURS.get(match.role, "magenta"),
+            )
+            click.echo(f"  {who}  {_highlighted(match.snippet, result.marked)}")
+        if hit.also_in:
+            say(f"  also in {', '.join(hit.also_in)}", dim=True)
+        click.echo()
+    if result.results:
+        shown = f"{len(result.results)} of {result.total} matching sessions."
+        say_aside(f"{shown} Read one with: show ID --around INDEX", dim=True)
+    print_footer(result.notice, result.next_cursor)
+
+
+def print_sessions(result: SessionList) -> None:
+    labels = [source_label(session.source, session.metadata) for session in result.sessions]
+    label_width = max(map(len, labels), default=0)
+    id_width = min(max((len(session.id) for session in result.sessions), default=0), 44)
+    for session, label in zip(result.sessions, labels, strict=True):
+        cells = (
+            styled(_local(session.updated_at), dim=True),
+            styled(session.id.ljust(id_width), fg="cyan"),
+            styled(label.ljust(label_width), fg="magenta"),
+            styled(shown_name(session)),
+        )
+        click.echo("  ".join(cells))
+    summary = (
+        f"{len(result.sessions)} of {result.total} sessions."
+        if result.total
+        else "No sessions match. `chat-history-mcp status` shows where history was looked for."
+    )
+    say_aside(summary, dim=True)
+    print_footer(result.notice, result.next_cursor)
+
+
+def print_header(page: SessionPage) -> None:
+    session = page.session
+    source = source_label(session.source, session.metadata) + " (read-only)" * session.read_only
+    click.echo(_title(session, source))
+    lines = [f"resume: {session.resume}"] * bool(session.resume)
+    lines += [f"subagent {child.id}: {shown_name(child)}" for child in page.subagents]
+    for line in lines:
+        say(f"  {line}", dim=True)
+
+
+def print_messages(page: SessionPage, query: str | None) -> None:
+    marks = []
+    if query:
+        from index.search.syntax import plain_marks
+
+        marks = plain_marks(query)
+    for message in page.messages:
+        heading = message_heading(message, message.timestamp and _local(message.timestamp))
+        colour = _ROLE_COLOURS.get(message.role) if message.kind == "text" else "magenta"
+        click.echo(
+            f"\n{styled(heading, fg=colour, bold=True)}\n{_highlighted(message.content, marks)}"
+        )
