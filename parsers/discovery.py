@@ -1,5 +1,8 @@
 """Finds a source's files below a root, and tells cheaply whether they changed."""
 
+# Where permission is lacking, `os.path` answers no and `Path` raises.
+# ruff: noqa: PTH112, PTH113
+
 import os
 import re
 from collections.abc import Iterator
@@ -10,7 +13,8 @@ from pathlib import Path
 from parsers.contract import Layout, Source
 from parsers.records import Problem
 
-_State = tuple[int, tuple[re.Pattern[str] | None, ...]]
+# A layout's number, and the parts of one of its patterns that are still to match. None is `**`.
+_OpenPattern = tuple[int, tuple[re.Pattern[str] | None, ...]]
 
 
 class Finder:
@@ -20,7 +24,7 @@ class Finder:
         self.source, self.root = source, root
 
     @cached_property
-    def _start(self) -> list[_State]:
+    def _start(self) -> list[_OpenPattern]:
         return [
             (number, tuple(_compile(part) for part in pattern.split("/")))
             for number, layout in enumerate(self.source.layouts)
@@ -31,11 +35,11 @@ class Finder:
         """Each history file's path, with the number of its layout."""
         if not os.access(self.root, os.F_OK):
             return
-        if os.path.isfile(self.root):  # noqa: PTH113 - never raises
+        if os.path.isfile(self.root):
             yield self._root_layout(), str(self.root)
         pending = [(str(below or self.root), self._follow(below)[1] if below else self._start)]
         while pending:
-            folder, states = pending.pop()
+            folder, patterns = pending.pop()
             try:
                 with os.scandir(folder) as listing:
                     entries = list(listing)
@@ -44,37 +48,42 @@ class Finder:
             except OSError as error:
                 yield Problem(folder, f"cannot be listed ({error.strerror})", failed=True)
                 continue
-            for_files = [state for state in states if len(state[1]) == 1 + (state[1][0] is None)]
+            file_names = _file_names(patterns)
             for entry in entries:
-                layout, deeper = _step(for_files if entry.is_file() else states, entry.name)
                 if entry.is_symlink():
-                    # A link within the root leads to files that the walk finds anyway.
-                    wanted = layout is not None or (deeper and entry.is_dir())
-                    if wanted and not is_inside(Path(entry.path), self.root):
+                    if self._leads_out(entry.path, *_step(patterns, entry.name)):
                         reason = "is a link out of its source; name its target under [roots]"
                         yield Problem(entry.path, reason)
-                elif layout is not None and entry.is_file():
-                    yield layout, entry.path
-                elif deeper and entry.is_dir():
+                elif entry.is_file():
+                    for layout, file_name in file_names:
+                        if file_name.match(entry.name):
+                            yield layout, entry.path
+                            break
+                elif entry.is_dir() and (deeper := _step(patterns, entry.name)[1]):
                     pending.append((entry.path, deeper))
+
+    def _leads_out(self, link: str, layout: int | None, deeper: list[_OpenPattern]) -> bool:
+        """A link within the root leads to files that the walk finds anyway."""
+        is_wanted = layout is not None or (bool(deeper) and os.path.isdir(link))
+        return is_wanted and not is_inside(Path(link), self.root)
 
     def layout_of(self, path: Path) -> int | None:
         """The number of the layout that `files` would give this path."""
-        if path == self.root and path.is_file():
+        if path == self.root and os.path.isfile(path):
             return self._root_layout()
         return self._follow(path)[0]
 
     def may_hold_files(self, folder: Path) -> bool:
         return bool(self._follow(folder)[1])
 
-    def _follow(self, path: Path) -> tuple[int | None, list[_State]]:
-        layout, states = None, self._start
+    def _follow(self, path: Path) -> tuple[int | None, list[_OpenPattern]]:
+        layout, patterns = None, self._start
         within = path.relative_to(self.root)
-        if path.resolve() != self.root.resolve() / within:
+        if real_path(path) != real_path(self.root) / within:
             return None, []
         for name in within.parts:
-            layout, states = _step(states, name)
-        return layout, states
+            layout, patterns = _step(patterns, name)
+        return layout, patterns
 
     def _root_layout(self) -> int:
         """A root that is a file has the layout of its name, else the source's first."""
@@ -85,10 +94,19 @@ def _compile(part: str) -> re.Pattern[str] | None:
     return None if part == "**" else re.compile(translate(part), re.IGNORECASE)
 
 
-def _step(states: list[_State], name: str) -> tuple[int | None, list[_State]]:
+def _file_names(patterns: list[_OpenPattern]) -> list[tuple[int, re.Pattern[str]]]:
+    """The last part of each pattern that a file in this folder can complete."""
+    return [
+        (layout, parts[-1])
+        for layout, parts in patterns
+        if parts[-1] and parts[:-1] in ((), (None,))
+    ]
+
+
+def _step(patterns: list[_OpenPattern], name: str) -> tuple[int | None, list[_OpenPattern]]:
     """The first layout that `name` completes, and the patterns still open below it."""
     complete, deeper = None, []
-    for layout, parts in states:
+    for layout, parts in patterns:
         if parts[0] is None:
             deeper.append((layout, parts))
             parts = parts[1:]
@@ -100,9 +118,14 @@ def _step(states: list[_State], name: str) -> tuple[int | None, list[_State]]:
     return complete, deeper
 
 
+def real_path(path: Path) -> Path:
+    """With links followed. `Path.resolve` would raise on a loop of them."""
+    return Path(os.path.realpath(path))
+
+
 def is_inside(path: Path, folder: Path) -> bool:
     """Whether `path` is in `folder` once links are followed."""
-    return path.resolve().is_relative_to(folder.resolve())
+    return real_path(path).is_relative_to(real_path(folder))
 
 
 def companions(layout: Layout, path: str) -> list[Path]:
@@ -112,13 +135,13 @@ def companions(layout: Layout, path: str) -> list[Path]:
 
 
 def fingerprint(status: os.stat_result, companions: list[Path]) -> str:
-    stamps = [_stamp(status)]
+    stamps = _stamp(status)
     for companion in companions:
         try:
-            stamps.append(_stamp(companion.stat()))
+            stamps += f" {_stamp(companion.stat())}"
         except OSError:
-            stamps.append("-")
-    return " ".join(stamps)
+            stamps += " -"
+    return stamps
 
 
 def _stamp(status: os.stat_result) -> str:

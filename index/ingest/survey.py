@@ -1,11 +1,15 @@
 """Compares the sources with what has been read from them."""
 
+# Where permission is lacking, `os.path` answers no and `Path` raises.
+# ruff: noqa: PTH110, PTH113
+
 import os
-from collections import defaultdict
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from time import thread_time
-from typing import NamedTuple
+
+import msgspec
 
 from index.ingest.readings import IMPORTS, Reading, versions
 from index.settings import Settings
@@ -14,7 +18,7 @@ from index.store.facts import WATCHED_FOLDERS
 from index.store.sessions import State
 from index.store.units import WITHHELD, UnitRow, withheld_mark
 from parsers.contract import Home, Source
-from parsers.discovery import Finder, companions, fingerprint
+from parsers.discovery import Finder, companions, fingerprint, real_path
 from parsers.reading import unreadable
 from parsers.records import Problem
 from parsers.sources.registry import SOURCES
@@ -24,6 +28,9 @@ _DATABASE_SESSION_BYTES = 30_000
 _EXPORT_WEIGHT = 10
 # Tools write a file for a chat in which nothing was ever said.
 _LARGEST_EMPTY_BYTES = 64 << 10
+# A unit's fingerprint, or none if it failed: a lock or a permission can pass with no file changing.
+_STAMP = f"iif(failed AND source != '{IMPORTS.name}', '', fingerprint)"
+_LOOK_CLOSER = "matches no file"
 
 
 def finders(store: Store, settings: Settings, home: Home) -> list[Finder]:
@@ -39,21 +46,20 @@ def source_finders(settings: Settings, home: Home) -> list[Finder]:
             roots = list(source.roots(home))
             for folder in settings.roots.get(source.name, ()):
                 roots += _further_roots(source, Path(folder).expanduser(), roots[:1])
-            found += [
-                Finder(source, root) for root in dict.fromkeys(root.resolve() for root in roots)
-            ]
+            found += [Finder(source, root) for root in dict.fromkeys(map(real_path, roots))]
     return found
 
 
 def _further_roots(source: Source, folder: Path, usual: list[Path]) -> list[Path]:
     """People name a copy of the whole home, of the program's folder, or of its history folder."""
     within = [*source.roots(Home(folder)), *(folder / root.name for root in usual)]
-    return [root for root in within if root.exists()] or [folder]
+    return [root for root in within if os.path.exists(root)] or [folder]
 
 
-class SeenFile(NamedTuple):
+class SeenFile(msgspec.Struct, gc=False):
     finder: Finder
     layout: int
+    size: int
     modified: float
     companions: list[Path]
     fingerprint: str
@@ -77,95 +83,117 @@ class Survey:
     def is_empty(self) -> bool:
         return not (self.readings or self.gone or self.notes)
 
-    def _known(self, condition: str, *values: bytes) -> dict[tuple[str, str], dict[str, str]]:
-        known: defaultdict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-        rows = self._store.execute(
-            f"SELECT source, path, key, fingerprint, failed FROM units WHERE {condition}", values
-        )
-        for source, path, key, stamp, failed in rows:
-            # A lock or a permission can pass without the file changing.
-            retry = failed and source != IMPORTS.name
-            known[source, os.fsdecode(path)][key] = (
-                "" if retry else stamp.removesuffix(self._withheld)
-            )
-        return known
-
     def everything(self, finders: Iterable[Finder]) -> None:
         started = thread_time()
-        known = self._known("TRUE")
+        unseen = self._file_stamps()
         for finder in finders:
             name = finder.source.name
+            prefix = versions(finder.source, self._settings.redact)
             for found in finder.files():
                 if isinstance(found, Problem):
-                    known.pop((name, found.where), None)
+                    unseen.pop((name, found.where), None)
                     self.notes.append(UnitRow(name, found.where, problems=[found]))
-                elif (name, found[1]) not in self.files:
-                    self._compare(finder, *found, known.pop((name, found[1]), {}))
+                    continue
+                layout, path = found
+                stamp = unseen.pop((name, path), None)
+                seen = self._look_at(finder, layout, path)
+                if seen and stamp != prefix + seen.fingerprint:
+                    self._compare(path, seen, {} if stamp is None else self._known(name, path))
         # Another client may name other roots, so a file that was not looked for may still be there.
-        for (name, path), stamps in known.items():
-            is_stale_note = stamps == {"": ""} and not Path(path).is_file()
-            if is_stale_note or not os.path.exists(path):  # noqa: PTH110 - never raises
-                self._lose(name, path, stamps, "archived")
+        for (name, path), stamp in unseen.items():
+            # What has no fingerprint may be a note about a link or a folder.
+            if not (os.path.exists(path) if stamp != "" else os.path.isfile(path)):
+                self._lose(name, path, self._known(name, path), "archived")
         self.seconds = thread_time() - started
 
     def some(self, files: Iterable[tuple[Finder, int, str]]) -> None:
         for finder, layout, path in files:
-            if (key := (finder.source.name, path)) not in self.files:
-                self._compare(
-                    finder, layout, path, self._known("path = ?", os.fsencode(path)).get(key, {})
-                )
+            if seen := self._look_at(finder, layout, path):
+                self._compare(path, seen, self._known(finder.source.name, path))
+
+    def _file_stamps(self) -> dict[tuple[str, str], str]:
+        """By source and path. A file that still has its stamp needs no closer look."""
+        encoding = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
+        rows = self._store.execute(f"SELECT source, path, {_STAMP} FROM units WHERE key = ''")
+        stamps = {(source, path.decode(*encoding)): stamp for source, path, stamp in rows}
+        # A database's sessions may fail or be withheld one by one.
+        databases = self._store.execute("SELECT DISTINCT source, path FROM units WHERE key != ''")
+        stamps.update(((source, os.fsdecode(path)), _LOOK_CLOSER) for source, path in databases)
+        return stamps
+
+    def _known(self, source: str, path: str) -> dict[str, str]:
+        """The stamps of a file's units, by key. The file's own has the empty key."""
+        rows = self._store.execute(
+            f"SELECT key, {_STAMP} FROM units WHERE path = ? AND source = ?",
+            (os.fsencode(path), source),
+        )
+        return {key: stamp.removesuffix(self._withheld) for key, stamp in rows}
 
     def _lose(self, source: str, path: str, keys: Iterable[str], state: State) -> None:
         self.gone += [(UnitRow(source, path, key), state) for key in keys]
 
-    def _compare(self, finder: Finder, number: int, path: str, known: dict[str, str]) -> None:
+    def _look_at(self, finder: Finder, layout: int, path: str) -> SeenFile | None:
+        """None if the file is gone, or was already seen below another root."""
         source = finder.source
-        layout = source.layouts[number]
+        if (key := (source.name, path)) in self.files:
+            return None
         try:
             status = os.stat(path)
         except OSError:
-            self._lose(source.name, path, known, "archived")
-            return
-        beside = companions(layout, path)
-        seen = SeenFile(finder, number, status.st_mtime, beside, fingerprint(status, beside))
-        self.files[source.name, path] = seen
-        prefix = versions(source, self._settings.redact)
-        stamp = prefix + seen.fingerprint
+            self._lose(source.name, path, self._known(source.name, path), "archived")
+            return None
+        beside = companions(source.layouts[layout], path)
+        seen = self.files[key] = SeenFile(
+            finder, layout, status.st_size, status.st_mtime, beside, fingerprint(status, beside)
+        )
+        return seen
+
+    def _compare(self, path: str, seen: SeenFile, known: dict[str, str]) -> None:
+        source = seen.finder.source
+        stamp = versions(source, self._settings.redact) + seen.fingerprint
         if known.get("") == stamp and all(
             value and WITHHELD not in value for value in known.values()
         ):
             return
         unit = UnitRow(source.name, path, "", stamp)
-        if not layout.sessions:
-            unit.has_content = status.st_size > _LARGEST_EMPTY_BYTES
-            size = status.st_size * (_EXPORT_WEIGHT if source is IMPORTS else 1)
-            self.readings.append(
-                Reading(
-                    unit, number, max(size - _size_in(known.get("")), 1), status.st_mtime, not known
-                )
-            )
+        if sessions := source.layouts[seen.layout].sessions:
+            self._compare_sessions(unit, seen, sessions, known)
             return
-        self.notes.append(unit)
+        unit.has_content = seen.size > _LARGEST_EMPTY_BYTES
+        size = seen.size * (_EXPORT_WEIGHT if source is IMPORTS else 1)
+        unread = max(size - _size_in(known.get("")), 1)
+        self.readings.append(Reading(unit, seen.layout, unread, seen.modified, not known))
+
+    def _compare_sessions(
+        self,
+        database: UnitRow,
+        seen: SeenFile,
+        sessions: Callable[[Path], dict[str, str]],
+        known: dict[str, str],
+    ) -> None:
+        source, path = seen.finder.source, database.path
+        prefix = versions(source, self._settings.redact)
+        self.notes.append(database)
         before = known.pop("", "")
         try:
             # Hashed, since a source may put a title in them.
-            stamps = layout.sessions(Path(path)).items()
             current = {
-                key: f"{prefix}{key_of(value.encode(errors='replace')):x}" for key, value in stamps
+                key: f"{prefix}{key_of(value.encode(errors='replace')):x}"
+                for key, value in sessions(Path(path)).items()
             }
         except Exception as error:  # No format here is a stable interface.
-            unit.problems.append(unreadable(path, error))
+            database.problems.append(unreadable(path, error))
             self._lose(source.name, path, known, "archived")
             return
         changed = [key for key in reversed(current) if current[key] != known.get(key)]
         for key in changed:
             row = UnitRow(source.name, path, key, current[key])
             self.readings.append(
-                Reading(row, number, _DATABASE_SESSION_BYTES, status.st_mtime, key not in known)
+                Reading(row, seen.layout, _DATABASE_SESSION_BYTES, seen.modified, key not in known)
             )
         # A person deletes a few sessions. A reinstall or a restore takes most, or the file itself.
         missing = known.keys() - current.keys()
-        is_same_file = before.partition(":")[0] == stamp.partition(":")[0]
+        is_same_file = before.partition(":")[0] == database.fingerprint.partition(":")[0]
         was_deleted = is_same_file and len(missing) <= len(current) - len(changed)
         self._lose(source.name, path, missing, "withdrawn" if was_deleted else "archived")
 

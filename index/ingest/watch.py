@@ -1,5 +1,8 @@
 """Notices changes in the sources: by the system's events, and by looking where those fail."""
 
+# Where permission is lacking, `os.path` answers no and `Path` raises.
+# ruff: noqa: PTH110, PTH112
+
 import logging
 import os
 import threading
@@ -72,6 +75,7 @@ class Watcher:
         """Each with its inode: a watch does not follow a folder that is replaced."""
         present = {}
         for root in self._roots:
+            # Most are absent, and this says so more cheaply than an exception, on every tick.
             if os.access(root, os.F_OK):
                 with suppress(OSError):
                     present[root] = os.stat(root).st_ino
@@ -123,13 +127,13 @@ class Watcher:
             for finder in self._finders:
                 if not path.is_relative_to(finder.root):
                     continue
-                if path.is_dir():
+                if os.path.isdir(path):
                     changed += [
                         (finder, *found) for found in finder.files(path) if isinstance(found, tuple)
                     ]
                 elif (layout := finder.layout_of(path)) is not None:
                     changed.append((finder, layout, name))
-                elif not path.exists() and finder.may_hold_files(path):
+                elif not os.path.exists(path) and finder.may_hold_files(path):
                     # Perhaps a folder, which took its files with it.
                     self._rescan_at = min(self._rescan_at, self._rescan_allowed_at)
         return changed

@@ -1,9 +1,11 @@
 """Running servers follow their sources, share one data folder, and survive one another."""
 
 import shutil
+import sys
 from contextlib import ExitStack
 
 import psutil
+import pytest
 
 from index.service import History
 from tests.support.goose_store import GooseStore
@@ -62,6 +64,25 @@ def test_changes_are_found_where_watching_does_not_work(home, monkeypatch, tools
         for count in (2, 3):
             Transcript(home).user("narwhal")
             eventually(lambda count=count: len(history.session_ids()) == count)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")
+def test_a_link_that_leads_to_itself_costs_no_other_history(home):
+    def loop(path):
+        path.symlink_to(path)
+
+    session = Transcript(home).user("walrus")
+    loop(session.path.with_name("before.jsonl"))
+    loop(session.path.parent.with_name("project"))
+    loop(home / ".codex")
+    assert session.id in run("list").stdout
+    run("status")
+    with Server() as server:
+        for word in ("narwhal", "quokka"):
+            loop(session.path.with_name(f"{word}.jsonl"))
+            session.user(word)
+            eventually(lambda word=word: server.found(word))
+        assert "notice" not in server.call("list_sessions")
 
 
 def test_a_running_server_repairs_its_index(home):
