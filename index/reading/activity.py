@@ -1,14 +1,15 @@
 """The history at a glance: its sources, its projects, and how many sessions each period had."""
 
-from bisect import bisect_right
-from collections import Counter
-from dataclasses import dataclass
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Literal
 
+import msgspec
 from dateutil.relativedelta import relativedelta
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from index.folders import project_of
 from index.reading.listing import listed
@@ -43,54 +44,74 @@ class Activity:
     periods: list[Period]
 
 
+@dataclass
+class _Spans:
+    """When the sessions of one source began and ended, in whole seconds."""
+
+    starts: list[int] = field(default_factory=list)
+    ends: list[int] = field(default_factory=list)
+
+
 def activity(
     store: Store, sight: Condition, filters: Filters, with_periods: bool = True
 ) -> Activity:
-    def select(columns: str, wanted: Filters, ending: str = "") -> list[Any]:
-        condition = filtered(listed(sight), wanted)
-        return store.execute(
-            f"SELECT {columns} FROM sessions WHERE {condition.sql} {ending}", condition.values
-        ).fetchall()
+    def without(*names: str) -> Condition:
+        return filtered(Condition("TRUE"), replace(filters, **dict.fromkeys(names)))
 
-    def counts(column: str, wanted: Filters) -> dict[str, int]:
-        return dict(select(f"{column}, count(*)", wanted, "GROUP BY 1 ORDER BY 2 DESC, 1"))
-
-    # Sources that the filters leave empty are named too, so that the choices keep their places.
-    sources = counts("source", Filters())
-    if any(astuple(other_filters := replace(filters, source=None))):
-        sources = dict.fromkeys(sources, 0) | counts("source", other_filters)
+    shown, any_source, any_project = listed(sight), without("source"), without("working_dir")
+    charted = without("after_date", "before_date") if with_periods else Condition("FALSE")
+    # One pass gives everything. Times come as arrays, since a row for each session is slow.
+    groups = store.execute(
+        f"SELECT source, folder, count(*), count(*) FILTER (WHERE {any_source.sql}),"
+        f" count(*) FILTER (WHERE {any_project.sql}),"
+        f" json_group_array(CAST(created_at AS INTEGER)) FILTER (WHERE {charted.sql}),"
+        f" json_group_array(CAST(updated_at AS INTEGER)) FILTER (WHERE {charted.sql})"
+        f" FROM sessions WHERE {shown.sql} GROUP BY source, folder",
+        any_source.values + any_project.values + 2 * charted.values + shown.values,
+    )
+    unfiltered: Counter[str] = Counter()
+    sources: Counter[str] = Counter()
     projects: Counter[str] = Counter()
-    for folder, count in counts("folder", replace(filters, working_dir=None)).items():
-        if folder:
-            projects[project_of(folder)] += count
-    undated = replace(filters, after_date=None, before_date=None)
-    spans = select("source, created_at, updated_at", undated) if with_periods else []
-    return Activity(sources, projects, *_periods(spans, *date_range(filters)))
+    spans: defaultdict[str, _Spans] = defaultdict(_Spans)
+    for source, folder, total, for_source, for_project, starts, ends in groups:
+        unfiltered[source] += total
+        sources[source] += for_source
+        if folder and for_project:
+            projects[project_of(folder)] += for_project
+        spans[source].starts += msgspec.json.decode(starts)
+        spans[source].ends += msgspec.json.decode(ends)
+    # The order does not depend on the filters, so that the choices keep their places.
+    ordered = {source: sources[source] for source, _ in unfiltered.most_common()}
+    return Activity(ordered, projects, *_periods(spans, *date_range(filters)))
 
 
 def _periods(
-    spans: list[tuple[str, float, float]], after: float | None, before: float | None
+    spans: dict[str, _Spans], after: float | None, before: float | None
 ) -> tuple[Unit, list[Period]]:
     """A session counts in every period that it spans, which is how a listing filters it."""
     now = datetime.now().timestamp()
-    times = [min(moment, now) for _, *span in spans for moment in span if moment > _EARLIEST]
-    if not times:
+    extremes = []
+    for times in (times for each in spans.values() for times in (each.starts, each.ends)):
+        times.sort()
+        if believable := times[bisect_right(times, _EARLIEST) :]:
+            extremes += [min(believable[0], now), min(believable[-1], now)]
+    if not extremes:
         return "day", []
-    unit, days = _boundaries(date.fromtimestamp(min(times)), date.fromtimestamp(max(times)))
-    edges = [datetime.combine(day, time()).timestamp() for day in days]
-    periods = [
-        Period(
-            first,
-            following - timedelta(days=1),
-            Counter(),
-            (after, before) != (None, None) and (after or 0) < end and start <= (before or end),
+    unit, days = _boundaries(date.fromtimestamp(min(extremes)), date.fromtimestamp(max(extremes)))
+    periods = []
+    for first, following in pairwise(days):
+        start, end = (datetime.combine(day, time()).timestamp() for day in (first, following))
+        # Those that began before the period's end, less those that ended before its start.
+        under_way = Counter(
+            {
+                source: bisect_left(each.starts, end) - bisect_left(each.ends, start)
+                for source, each in spans.items()
+            }
         )
-        for (first, start), (following, end) in pairwise(zip(days, edges, strict=True))
-    ]
-    for source, created, updated in spans:
-        start = max(bisect_right(edges, created) - 1, 0)
-        for period in periods[start : bisect_right(edges, updated)]:
-            period.counts[source] += 1
+        is_chosen = (
+            (after, before) != (None, None) and (after or 0) < end and start <= (before or end)
+        )
+        periods.append(Period(first, following - timedelta(days=1), +under_way, is_chosen))
     return unit, periods
 
 

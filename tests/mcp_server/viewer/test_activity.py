@@ -1,7 +1,7 @@
 """The chart and the counts beside the list agree with the list."""
 
 import random
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -43,6 +43,14 @@ def test_each_count_leaves_out_its_own_filter_and_subagents(home, goose, tools):
     found = activity_of(tools, source="goose", working_dir="/work/shop")
     assert found.sources == {"claude_desktop": 2, "goose": 0}
     assert (found.projects, found.periods) == ({"/work/notes": 1}, [])
+
+
+def test_a_session_at_midnight_counts_in_one_day(home, tools):
+    midnight = datetime(2026, 3, 2).astimezone(UTC)
+    for offset in (-0.001, 0):
+        moment = midnight + timedelta(seconds=offset)
+        Transcript(home).user("hi", timestamp=moment.isoformat())
+    assert [period.counts.total() for period in activity_of(tools).periods[-3:]] == [0, 1, 1]
 
 
 def test_a_broken_clock_does_not_stretch_the_chart(goose, tools):
