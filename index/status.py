@@ -98,9 +98,12 @@ def gather_status(history: History, progress: Progress | None = None) -> Status:
 
 
 def _source(status: Status, name: str) -> SourceStatus:
-    if not (known := [source for source in status.sources if source.name == name]):
-        status.sources.append(SourceStatus(name, source_label(name, {})))
-    return known[0] if known else status.sources[-1]
+    """Its entry, which is made when it is first named."""
+    for source in status.sources:
+        if source.name == name:
+            return source
+    status.sources.append(SourceStatus(name, source_label(name, {})))
+    return status.sources[-1]
 
 
 def _add_stored(status: Status, store: Store, sight: Condition) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from index.status import Status
 from mcp_server.clients.registration import ClientStatus
+from mcp_server.wording import counted
 
 _EXPORTS = {
     "claude_export": (
@@ -14,10 +15,6 @@ _EXPORTS = {
     ),
     "chatgpt": ("ChatGPT", "Settings > Data controls > Export data"),
 }
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def age(timestamp: str) -> str:

@@ -1,7 +1,6 @@
 """The results of `search`, `list` and `show`, laid out for a person."""
 
 import sys
-from datetime import datetime
 
 import click
 import msgspec
@@ -11,6 +10,7 @@ from index.source_names import source_label
 from mcp_server.cli.terminal import print_notice, say, say_aside, styled
 from mcp_server.model_text import message_heading, shown_name, speaker
 from mcp_server.structured import structured
+from mcp_server.wording import local_time
 
 _ROLE_COLOURS = {"user": "green", "assistant": "blue"}
 
@@ -25,8 +25,8 @@ def print_footer(notice: str | None, cursor: str | None) -> None:
         say_aside(f"More: --cursor {cursor}", dim=True)
 
 
-def _local(timestamp: str) -> str:
-    return f"{datetime.fromisoformat(timestamp).astimezone():%Y-%m-%d %H:%M}"
+def _minute(timestamp: str) -> str:
+    return f"{local_time(timestamp):%Y-%m-%d %H:%M}"
 
 
 def _highlighted(text: str, marks: list[str]) -> str:
@@ -44,7 +44,7 @@ def _highlighted(text: str, marks: list[str]) -> str:
 def _title(session: SessionInfo | BriefSession, source: str) -> str:
     facts = (
         source,
-        _local(session.updated_at),
+        _minute(session.updated_at),
         session.working_dir,
         session.parent_id and f"subagent of {session.parent_id}",
         "archived" * session.archived,
@@ -77,7 +77,7 @@ def print_sessions(result: SessionList) -> None:
     id_width = min(max((len(session.id) for session in result.sessions), default=0), 44)
     for session, label in zip(result.sessions, labels, strict=True):
         cells = (
-            styled(_local(session.updated_at), dim=True),
+            styled(_minute(session.updated_at), dim=True),
             styled(session.id.ljust(id_width), fg="cyan"),
             styled(label.ljust(label_width), fg="magenta"),
             styled(shown_name(session)),
@@ -109,7 +109,7 @@ def print_messages(page: SessionPage, query: str | None) -> None:
 
         marks = plain_marks(query)
     for message in page.messages:
-        heading = message_heading(message, message.timestamp and _local(message.timestamp))
+        heading = message_heading(message, message.timestamp and _minute(message.timestamp))
         colour = _ROLE_COLOURS.get(message.role) if message.kind == "text" else "magenta"
         click.echo(
             f"\n{styled(heading, fg=colour, bold=True)}\n{_highlighted(message.content, marks)}"

@@ -9,9 +9,10 @@ from rich.filesize import decimal
 
 from index.status import Place, SourceStatus, Status
 from mcp_server import VERSION
-from mcp_server.cli.advice import age, counted, export_advice, problems
+from mcp_server.cli.advice import age, export_advice, problems
 from mcp_server.cli.terminal import say, styled
 from mcp_server.clients.registration import ClientStatus
+from mcp_server.wording import counted
 
 _MAX_LISTED = 20
 _LABEL_WIDTH = 16

@@ -25,6 +25,7 @@ def index(rebuild: bool) -> None:
     """Bring everything up to date, then exit."""
     from index.service import History
     from index.store import units
+    from mcp_server.wording import counted
 
     started = time.perf_counter()
     with History() as history:
@@ -34,7 +35,8 @@ def index(rebuild: bool) -> None:
             history.catch_up(progress, verify=True)
         with history.snapshot() as (store, sight):
             sessions, messages = store.execute(
-                f"SELECT total(parent_id IS NULL), total(size) FROM sessions WHERE {sight.sql}",
+                "SELECT count(*) FILTER (WHERE parent_id IS NULL), coalesce(sum(size), 0)"
+                f" FROM sessions WHERE {sight.sql}",
                 sight.values,
             ).fetchone()
             problems = [problem for _, problem in units.problems(store)]
@@ -46,7 +48,7 @@ def index(rebuild: bool) -> None:
         )
     print_notice(notice)
     say(
-        f"{sessions:,.0f} sessions and {messages:,.0f} messages are up to date "
+        f"{counted(sessions, 'session')} and {counted(messages, 'message')} are up to date "
         f"({time.perf_counter() - started:.1f} s)."
     )
 

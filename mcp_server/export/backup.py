@@ -46,7 +46,14 @@ def _records(store: Store, row: SessionRow) -> Iterator[SessionRecord]:
             yield record
             record, size = msgspec.structs.replace(record, messages=[], continues=True), 0
         size += weight
-        fields = msgspec.structs.asdict(message)
-        fields["timestamp"] = exact_time(message.timestamp)
-        record.messages.append(MessageRecord(index=index, **fields))
+        record.messages.append(
+            MessageRecord(
+                index=index,
+                role=message.role,
+                kind=message.kind,
+                content=message.content,
+                timestamp=exact_time(message.timestamp),
+                metadata=message.metadata,
+            )
+        )
     yield record

@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,6 +11,7 @@ from index.errors import HistoryError
 from index.ingest.survey import finders
 from index.workspace import Workspace
 from mcp_server.whole_file import write_whole
+from parsers.discovery import real_path
 
 
 def check_destination(out: Path, workspace: Workspace) -> None:
@@ -19,24 +19,27 @@ def check_destination(out: Path, workspace: Workspace) -> None:
     # An excluded source is still somebody's history.
     settings = replace(workspace.settings, exclude_sources=())
     places = {
-        finder.root: "where history is read from"
+        str(finder.root): "where history is read from"
         for finder in finders(workspace.store, settings, workspace.home)
     }
-    places[workspace.data.path.resolve()] = "in the data folder"
-    target = Path(os.path.realpath(out))
-    if out.exists():
+    places[str(real_path(workspace.data.path))] = "in the data folder"
+    target = real_path(out)
+    if os.path.exists(target):  # noqa: PTH110 - never raises
         for (path,) in workspace.store.execute("SELECT DISTINCT path FROM units"):
-            places.setdefault(Path(os.fsdecode(path)), "a file that history was read from")
+            places.setdefault(os.fsdecode(path), "a file that history was read from")
+    target_and_above = {_identity(str(path)) for path in (target, *target.parents)}
     for place, what in places.items():
-        if any(_is_same(place, folder) for folder in (target, *target.parents)):
+        if _identity(place) in target_and_above:
             raise HistoryError(f"Nothing was written: {out} is {what}. Give --out another path.")
 
 
-def _is_same(one: Path, other: Path) -> bool:
-    """Names can differ, as they do in letter case on macOS."""
-    with suppress(OSError):
-        return one.samefile(other)
-    return one == other
+def _identity(path: str) -> tuple[int, int] | str:
+    """One file can have several names, as it does in each letter case on macOS."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return path
+    return status.st_dev, status.st_ino
 
 
 def write_to_file(out: Path, pieces: Iterable[bytes]) -> None:
@@ -46,7 +49,7 @@ def write_to_file(out: Path, pieces: Iterable[bytes]) -> None:
             with out.open("wb") as stream:
                 stream.writelines(pieces)
         else:
-            write_whole(Path(os.path.realpath(out)), pieces)
+            write_whole(real_path(out), pieces)
     except OSError as error:
         raise HistoryError(f"Cannot write {out}: {error.strerror}.") from None
 

@@ -1,6 +1,7 @@
 """Writes sessions in the format that is asked for, and imports no other's libraries."""
 
 from collections.abc import Iterable, Iterator
+from itertools import starmap
 
 from index.results import message_info, session_info
 from index.store.blocks import messages_from
@@ -18,7 +19,6 @@ def rendered(format_name: str, store: Store, rows: Iterable[SessionRow]) -> Iter
     else:
         from mcp_server.export.markdown import markdown as render
     sessions = (
-        (session_info(row), [message_info(*pair) for pair in messages_from(store, row.key, 0)])
-        for row in rows
+        (session_info(row), starmap(message_info, messages_from(store, row.key, 0))) for row in rows
     )
     return (piece.encode(errors="replace") for piece in render(sessions))

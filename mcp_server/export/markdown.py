@@ -10,9 +10,13 @@ from markdown_it.token import Token
 from index.results import MessageInfo, SessionInfo
 from index.source_names import source_label
 from mcp_server.model_text import shown_name, speaker
+from mcp_server.wording import PROSE_KINDS
 
 _OUR_HEADING = re.compile(r"(?i)\W*(user|assistant|system|tool)( \w+)?\W*(\d|$)")
 _ACTIVE = ("html_block", "html_inline", "image", "definition")
+# What a tag, a link or an image needs, and what a fence or a heading does.
+_INLINE_SIGNS = re.compile(r"<|\][(:]")
+_BLOCK_SIGNS = re.compile(r"#|```|~~~|=[ \t]*[\r\n]|-[ \t]*[\r\n]")
 
 
 class _Reader(MarkdownIt):
@@ -26,11 +30,11 @@ _reader = _Reader("commonmark", {"inline_definitions": True}).enable("table")
 _block_reader = _Reader("commonmark").enable("table").disable(["inline", "text_join"])
 
 
-def markdown(sessions: Iterable[tuple[SessionInfo, list[MessageInfo]]]) -> Iterator[str]:
+def markdown(sessions: Iterable[tuple[SessionInfo, Iterable[MessageInfo]]]) -> Iterator[str]:
     for number, (session, messages) in enumerate(sessions):
         yield "\n---\n\n" * bool(number) + _header(session)
         for message in messages:
-            is_prose = message.kind in ("text", "thinking", "alternate")
+            is_prose = message.kind in PROSE_KINDS
             body = message.content if is_prose and _is_harmless(message.content) else None
             yield f"\n{_heading(message)}\n\n{body or _fenced(message.content)}\n"
 
@@ -65,8 +69,14 @@ def _heading(message: MessageInfo) -> str:
 
 def _is_harmless(text: str) -> bool:
     """As Markdown, it runs and loads nothing, ends where it should, and poses as no turn."""
-    reader = _reader if re.search(r"<|\][(:]", text) else _block_reader
-    *blocks, last = reader.parse(f"{text}\n\n***")
+    followed = f"{text}\n\n***"
+    if _INLINE_SIGNS.search(followed):
+        return _parses_harmlessly(_reader, followed)
+    return not _BLOCK_SIGNS.search(followed) or _parses_harmlessly(_block_reader, followed)
+
+
+def _parses_harmlessly(reader: MarkdownIt, text_and_rule: str) -> bool:
+    *blocks, last = reader.parse(text_and_rule)
     headings = (words for start, words in pairwise(blocks) if start.type == "heading_open")
     return (
         last.type == "hr"
@@ -84,7 +94,8 @@ def _is_active(token: Token) -> bool:
 
 def _backticks(text: str, at_least: int) -> str:
     """A run longer than any in the text, so that the text cannot close it."""
-    return "`" * max([at_least, *(len(run) + 1 for run in re.findall("`+", text))])
+    longest = max(map(len, re.findall("`+", text))) if "`" in text else 0
+    return "`" * max(at_least, longest + 1)
 
 
 def _fenced(text: str) -> str:

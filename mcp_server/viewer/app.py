@@ -21,9 +21,9 @@ from index.service import History
 from mcp_server.loopback import is_token
 from mcp_server.viewer.addresses import ListAddress, SessionAddress, session_address
 from mcp_server.viewer.gate import Gate, is_embedded
-from mcp_server.viewer.list_page import ListPage
-from mcp_server.viewer.pages import Assets, filled
-from mcp_server.viewer.session_page import SessionPage, stretch_of
+from mcp_server.viewer.list_view import ListView
+from mcp_server.viewer.session_view import SessionView, stretch_of
+from mcp_server.viewer.templating import Assets, filled
 from mcp_server.viewer.typesetter import Typesetter
 
 _STATUSES: dict[type, int] = {BadRequest: 400, ReadOnlySession: 403, NoSuchSession: 404}
@@ -77,7 +77,7 @@ def make_app(history: History, gate: Gate, typesetter: Typesetter) -> Starlette:
         return response
 
     def show_list(request: Request) -> Response:
-        view = ListPage(history, _asked(ListAddress, request.query_params))
+        view = ListView(history, _asked(ListAddress, request.query_params))
         return page("list.html", 400 if view.problem else 200, view=view)
 
     def show_session(request: Request) -> Response:
@@ -85,7 +85,7 @@ def make_app(history: History, gate: Gate, typesetter: Typesetter) -> Starlette:
         if (index := asked.raw) is not None:
             stretch = stretch_of(history, session_id, range(index, index + 1), index)
             return PlainTextResponse("".join(message.content for message in stretch.messages))
-        view = SessionPage(history, typesetter, session_id, asked)
+        view = SessionView(history, typesetter, session_id, asked)
         return page("session.html", view=view, form_key=gate.form_key)
 
     async def change_session(request: Request) -> Response:

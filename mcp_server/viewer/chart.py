@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from index.reading.activity import Activity, Period, Unit
 from mcp_server.viewer.addresses import ListAddress
-from mcp_server.viewer.wording import counted, day_name, source_name
+from mcp_server.wording import counted, day_name, source_name
 
 _TICKS = 6
 

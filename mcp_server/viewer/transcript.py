@@ -11,9 +11,8 @@ from markupsafe import Markup
 from index.results import MessageInfo, SessionInfo, cut
 from mcp_server.viewer.marking import marked_html, marked_text
 from mcp_server.viewer.typesetter import Typesetter
-from mcp_server.viewer.wording import KIND_LABELS, speaker_name, without_markdown
+from mcp_server.wording import KIND_LABELS, PROSE_KINDS, speaker_name, without_markdown
 
-_PROSE_KINDS = ("text", "thinking", "alternate")
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]|[\0-\x08\x0e-\x1f\x7f]")
 # An argument's name, with its value if that is only a switch or a number.
 _ARGUMENT = re.compile(r"^[\w-]+: ((true|false|\d+)$)?", re.MULTILINE)
@@ -86,7 +85,7 @@ def turns_of(
             message.index: _shown_text(message)
             for message in nearest_first
             # A part from the middle may begin inside a code block.
-            if message.kind in _PROSE_KINDS and not message.offset
+            if message.kind in PROSE_KINDS and not message.offset
         }
     )
     turns: list[Turn] = []
@@ -128,7 +127,7 @@ def _gist(message: MessageInfo, folder: str | None) -> str:
         text = ", ".join(map(str, edited)) if isinstance(edited, list) else _ARGUMENT.sub("", text)
         if folder and len(folder) > 1:
             text = text.replace(f"{folder}/", "").replace(f"{folder}\\", "")
-    elif message.kind in _PROSE_KINDS:
+    elif message.kind in PROSE_KINDS:
         text = without_markdown(text)
     return cut(" ".join(text.strip().partition("\n")[0].split()), _GIST_CHARACTERS)
 
@@ -136,7 +135,7 @@ def _gist(message: MessageInfo, folder: str | None) -> str:
 def _body(message: MessageInfo, html: str | None, marks: Sequence[str]) -> Markup:
     if html is not None:
         return Markup('<div class="prose">{}</div>').format(marked_html(html, marks))
-    style = "plain" if message.kind in _PROSE_KINDS else "output"
+    style = "plain" if message.kind in PROSE_KINDS else "output"
     return Markup('<pre class="{}">{}</pre>').format(
         style, marked_text(_shown_text(message), marks)
     )

@@ -1,6 +1,7 @@
 """The reading commands, piped and in a terminal."""
 
 import os
+import signal
 import subprocess
 import sys
 
@@ -40,6 +41,31 @@ def test_exit_status(home):
     run("search", "push", "--limt", "3", status=2)
     run("search", status=2)
     run("frobnicate", status=2)
+
+
+def test_a_listing_loads_no_library_that_it_does_not_use(home):
+    Transcript(home).user("walrus")
+    run("index")
+    report = run("list", env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
+    assert "sqlite3" in loaded
+    assert not loaded & {"jinja2", "mcp", "numpy", "pydantic", "rich", "whoosh"}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a signal")
+def test_an_interrupted_command_ends_quietly(home):
+    session = Transcript(home).user("walrus " * 100_000)
+    with subprocess.Popen(
+        [COMMAND, "export", session.id],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        # A test run in the background would hand down its deafness to this signal.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        process.stdout.read(1)
+        process.send_signal(signal.SIGINT)
+        _, errors = process.communicate(timeout=30)
+    assert (process.returncode, errors) == (130, b"")
 
 
 def test_a_relative_folder_is_relative_to_the_current_one(home):

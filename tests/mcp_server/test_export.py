@@ -11,7 +11,7 @@ from index.errors import HistoryError
 from index.requests import Filters
 from index.results import MessageInfo, SessionInfo
 from mcp_server.export import destination, selection
-from mcp_server.export.backup import backup_json
+from mcp_server.export.formats import rendered
 from mcp_server.export.markdown import markdown
 from tests.support.product import data_folder, run
 from tests.support.transcripts import Transcript
@@ -100,34 +100,26 @@ def test_a_failure_halfway_leaves_the_earlier_file_and_no_other(home):
     assert list(home.iterdir()) == [out] and out.read_bytes() == b"earlier"
 
 
-def test_memory_does_not_grow_with_the_number_of_sessions(home, tools):
-    for _ in range(40):
-        Transcript(home).user("word " * 20_000)
+@pytest.mark.parametrize(("format_name", "sessions"), [("json", 40), ("markdown", 1)])
+def test_memory_does_not_grow_with_the_export(home, tools, format_name, sessions):
+    for _ in range(sessions):
+        session = Transcript(home)
+        for _ in range(40 // sessions):
+            session.user("word " * 20_000)
     tools.history.catch_up()
     with tools.history.snapshot() as (store, sight):
         rows = selection.families(store, sight, selection.matching_ids(store, sight, Filters()))
+        pieces = rendered(format_name, store, rows)
         tracemalloc.start()
-        size = sum(map(len, backup_json(store, rows)))
+        size = sum(map(len, pieces))
         _, peak = tracemalloc.get_traced_memory()
         tracemalloc.stop()
     assert size > 4_000_000 and peak < size / 4
 
 
 HAZARDS = ["<script>", "<img src=x>", "![a](http://e/a)", "[a](javascript:b)", "[a]: javascript:b"]
-HAZARDS += [
-    "[a]",
-    "<!--",
-    "```",
-    "~~~",
-    "`",
-    "\n",
-    "\n\n",
-    "## User",
-    "User\n---",
-    "> ",
-    "    ",
-    "x",
-]
+HAZARDS += ["[a]", "<!--", "```", "~~~", "`", "\n", "\n\n", "\r", "> ", "- ", "    ", "x"]
+HAZARDS += ["## User", "User\n---", "User\n= ", "User\r-"]
 hazards = st.lists(st.sampled_from(HAZARDS), min_size=1, max_size=6).map("".join)
 
 
@@ -145,5 +137,5 @@ def test_in_markdown_recalled_text_stays_text(name, content, kind):
     trusting.validateLink = lambda _: True
     html = trusting.render(text)
     assert not any(mark in html for mark in ("<script", "<img", "<!--", '"javascript:'))
-    assert html.count("<h2>User</h2>") == 1
+    assert html.count("<h2>User</h2>") == 1 and "<h1>User</h1>" not in html
     assert html.endswith("<h2>User</h2>\n<p>the end [a]</p>\n")

@@ -12,8 +12,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from index.source_names import source_labels
+from mcp_server import wording
 from mcp_server.model_text import shown_name
-from mcp_server.viewer import wording
 from mcp_server.viewer.addresses import session_address
 from mcp_server.viewer.marking import marked_text
 

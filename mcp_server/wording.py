@@ -1,4 +1,4 @@
-"""Times, counts and names as the pages word them. Times are local."""
+"""Times, counts and names as they are worded for a person. Times are local."""
 
 import re
 from contextlib import suppress
@@ -7,6 +7,8 @@ from datetime import date, datetime
 from index.results import Match, SessionInfo
 from index.source_names import source_label
 
+# The kinds of message that are written in Markdown.
+PROSE_KINDS = ("text", "thinking", "alternate")
 KIND_LABELS = {
     "thinking": "Thinking",
     "tool_call": "Tool call",
@@ -18,7 +20,7 @@ KIND_LABELS = {
 _MARKDOWN_SIGNS = re.compile(r"\*\*(?! )([^*]+)(?<![ (])\*\*|```\w* ?|`|(?<!\S)#{2,6} ")
 
 
-def _local(timestamp: str) -> datetime:
+def local_time(timestamp: str) -> datetime:
     moment = datetime.fromisoformat(timestamp)
     # Some platforms cannot place a time before 1970 in a zone.
     with suppress(OSError, OverflowError, ValueError):
@@ -31,12 +33,12 @@ def day_name(day: date) -> str:
 
 
 def full_time(timestamp: str) -> str:
-    moment = _local(timestamp)
+    moment = local_time(timestamp)
     return f"{day_name(moment)}, {moment:%H:%M}"
 
 
 def short_time(timestamp: str, is_under_heading: bool) -> str:
-    moment = _local(timestamp)
+    moment = local_time(timestamp)
     if near_day := _near_day(moment):
         return f"{moment:%H:%M}" if is_under_heading else near_day
     return day_name(moment).removesuffix(f" {date.today().year}")
@@ -44,7 +46,7 @@ def short_time(timestamp: str, is_under_heading: bool) -> str:
 
 def period_name(timestamp: str) -> str:
     """The heading that a session stands under in the list."""
-    moment = _local(timestamp)
+    moment = local_time(timestamp)
     return _near_day(moment) or f"{moment:%B %Y}"
 
 

@@ -13,8 +13,8 @@ from index.service import History
 from index.sight import source_list
 from mcp_server.viewer.addresses import ListAddress, session_address
 from mcp_server.viewer.chart import bars_of
-from mcp_server.viewer.typing_search import search_as_typed
-from mcp_server.viewer.wording import project_name
+from mcp_server.viewer.search_as_typed import search_as_typed
+from mcp_server.wording import project_name
 
 _SESSIONS_A_PAGE, _RESULTS_A_PAGE = 30, 10
 _MOST_PROJECTS = 300
@@ -27,7 +27,7 @@ class Row:
     matches: list[tuple[Match, str]] = field(default_factory=list)
 
 
-class ListPage:
+class ListView:
     def __init__(self, history: History, asked: ListAddress) -> None:
         self._history, self.asked = history, asked
         self._filters = {name: asdict(asked)[name] for name in Filters.__struct_fields__}

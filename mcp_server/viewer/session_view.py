@@ -9,9 +9,9 @@ from index.search.snippets import best_place
 from index.search.syntax import plain_marks
 from index.service import History
 from mcp_server.viewer.addresses import SessionAddress, session_address
+from mcp_server.viewer.search_as_typed import search_as_typed
 from mcp_server.viewer.transcript import turns_of
 from mcp_server.viewer.typesetter import Typesetter
-from mcp_server.viewer.typing_search import search_as_typed
 
 _MESSAGES_A_PAGE = 100
 _BEFORE_THE_HIT = 25
@@ -27,7 +27,7 @@ def stretch_of(history: History, session_id: str, indexes: range, needed: int | 
     return stretch
 
 
-class SessionPage:
+class SessionView:
     def __init__(
         self, history: History, typesetter: Typesetter, session_id: str, asked: SessionAddress
     ) -> None:
