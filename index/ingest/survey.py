@@ -13,7 +13,7 @@ import msgspec
 
 from index.ingest.readings import IMPORTS, Reading, versions
 from index.settings import Settings
-from index.store.database import Store, fact, key_of
+from index.store.database import Store, as_json, fact, key_of
 from index.store.facts import WATCHED_FOLDERS
 from index.store.sessions import State
 from index.store.units import WITHHELD, UnitRow, withheld_mark
@@ -92,7 +92,7 @@ class Survey:
             for found in finder.files():
                 if isinstance(found, Problem):
                     unseen.pop((name, found.where), None)
-                    self.notes.append(UnitRow(name, found.where, problems=[found]))
+                    self._note(UnitRow(name, found.where, problems=[found]))
                     continue
                 layout, path = found
                 stamp = unseen.pop((name, path), None)
@@ -128,6 +128,14 @@ class Survey:
             (os.fsencode(path), source),
         )
         return {key: stamp.removesuffix(self._withheld) for key, stamp in rows}
+
+    def _note(self, unit: UnitRow) -> None:
+        """A problem that is already on record is no reason for a pass."""
+        stored = self._store.execute(
+            "SELECT fingerprint, problems FROM units WHERE id = ?", (unit.id,)
+        ).fetchone()
+        if stored != (unit.fingerprint, as_json(unit.problems)):
+            self.notes.append(unit)
 
     def _lose(self, source: str, path: str, keys: Iterable[str], state: State) -> None:
         self.gone += [(UnitRow(source, path, key), state) for key in keys]

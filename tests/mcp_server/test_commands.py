@@ -44,7 +44,10 @@ def test_exit_status(home):
 
 
 def test_a_listing_loads_no_library_that_it_does_not_use(home):
-    Transcript(home).user("walrus")
+    session = Transcript(home).user("walrus")
+    if os.name == "posix":
+        # It is reported on every look, which must not count as a change.
+        session.path.with_name("elsewhere.jsonl").symlink_to(home / "elsewhere.jsonl")
     run("index")
     report = run("list", env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}).stderr
     loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
