@@ -1,5 +1,6 @@
 """Each client that can be set up: where its configuration is, and what an entry looks like."""
 
+import os
 import re
 import shutil
 from collections.abc import Callable, Mapping
@@ -30,9 +31,9 @@ class Client:
 
     def is_found(self, home: Home) -> bool:
         config = self.config(home)
-        has_own_folder = config.parent != home.path and config.parent.is_dir()
+        has_own_folder = config.parent != home.path and os.path.isdir(config.parent)  # noqa: PTH112 - never raises
         is_on_path = self.program and shutil.which(self.program, path=home.env.get("PATH", ""))
-        return bool(has_own_folder or config.exists() or is_on_path)
+        return bool(has_own_folder or os.path.exists(config) or is_on_path)  # noqa: PTH110 - never raises
 
 
 def _claude_desktop(home: Home) -> Path:
