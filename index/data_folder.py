@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 # Raised with any change to the terms or the segment format; the index is then built anew.
-INDEX_VERSION = 1
+INDEX_VERSION = 2
 
 
 @dataclass(frozen=True)

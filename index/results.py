@@ -131,19 +131,6 @@ def session_info(row: SessionRow, metadata_bytes: int | None = None) -> SessionI
     )
 
 
-def brief_session(row: SessionRow) -> BriefSession:
-    folder = row.working_dir if len(row.working_dir or "") <= 120 else None
-    return BriefSession(
-        row.id,
-        cut(row.name, 80),
-        row.source,
-        iso(row.updated_at),
-        folder,
-        row.parent_id or None,
-        row.state == "archived",
-    )
-
-
 def message_info(index: int, message: Message) -> MessageInfo:
     time = iso(message.timestamp) if message.timestamp else None
     return MessageInfo(index, message.role, message.kind, message.content, time, message.metadata)

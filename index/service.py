@@ -47,7 +47,7 @@ from parsers.contract import Home
 if TYPE_CHECKING:
     from index.ingest.importing import ImportReport
     from index.saved_sessions import SavedSessions
-    from index.search.corpus import Corpora
+    from index.search.corpora import Corpora
 
 
 class History:
@@ -115,7 +115,7 @@ class History:
 
     @cached_property
     def _corpora(self) -> "Corpora":
-        from index.search.corpus import Corpora
+        from index.search.corpora import Corpora
 
         return Corpora(self.data)
 

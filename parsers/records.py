@@ -9,7 +9,7 @@ Kind = Literal["text", "thinking", "tool_call", "tool_result", "attachment", "al
 
 
 class Message(msgspec.Struct, array_like=True, gc=False):
-    """One piece of a conversation. The field order is part of the store's format.
+    """One piece of a conversation. Stores of format 1 rely on the field order.
 
     `timestamp` is in Unix seconds. `metadata` holds plain JSON values, under these names where the
     source has them: `id`, `parent_id`, `model`, `usage`, `tool_name`, `tool_use_id`, `is_error`,

@@ -14,6 +14,7 @@ from index.inverted.documents import TITLE_INDEX
 from index.redaction.redact import redact_messages, redact_value
 from index.store import blocks
 from index.store.database import Store, as_json
+from index.store.packing import compress
 from index.store.sessions import Revision, SessionRow, row_with_id, session_key
 from parsers.records import Message, Session, present
 from parsers.sources.registry import SOURCES
@@ -197,10 +198,10 @@ class Draft:
         old = self._old_blocks.union(block_id for (block_id,) in titled)
         title = [Message("user", "text", row.title)] if row.title else []
         packed = [
-            *blocks.pack(row.key, TITLE_INDEX, title),
-            *blocks.pack(row.key, self._first, messages),
+            *blocks.cut_into_blocks(row.key, TITLE_INDEX, title),
+            *blocks.cut_into_blocks(row.key, self._first, messages),
         ]
-        added = [(block, blocks.compress(data)) for block, data in packed if block.id not in old]
+        added = [(block, compress(data)) for block, data in packed if block.id not in old]
         dropped = list(old.difference(block.id for block, _ in packed))
         is_change = (
             bool(added or dropped) or self.stored is None or _header(row) != _header(self.stored)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from time import monotonic
+from typing import TypeVar
 
 from index.ingest import upkeep
-from index.ingest.readings import Reading
 from index.ingest.survey import Survey
 from index.ingest.tasks import Indexing, Merging, Readings, Task
 from index.ingest.workers import run_in_workers
@@ -19,7 +19,12 @@ from index.workspace import Progress
 _WORKER_BYTES = 16 << 20
 _TASK_BYTES = 4 << 20
 _LONG_PASS_BYTES = 150 << 20
+# What opening a file counts as, and what a stored byte does.
+_FILE_BYTES = 4096
+_COMPRESSION = 4
 _ABANDONED_SECONDS = 600
+
+Item = TypeVar("Item")
 
 
 def run_pass(writer: Writer, survey: Survey, progress: Progress | None, verify: bool) -> None:
@@ -29,7 +34,8 @@ def run_pass(writer: Writer, survey: Survey, progress: Progress | None, verify: 
         upkeep.reconcile(writer)
     store = writer.store
     newest_first = sorted(survey.readings, key=lambda reading: -reading.modified)
-    _run(writer, list(_grouped(newest_first)), progress)
+    sized = [(reading, reading.size + _FILE_BYTES) for reading in newest_first]
+    _run(writer, [Readings(*group) for group in _grouped(sized, _TASK_BYTES)], progress)
     if survey.gone or survey.notes:
         with writer.data.lock("commit"), transaction(store):
             for unit, state in survey.gone:
@@ -41,12 +47,8 @@ def run_pass(writer: Writer, survey: Survey, progress: Progress | None, verify: 
     if has_new_files or survey.gone or (survey.readings and were_silent):
         set_fact(store, SILENT_SOURCES, units.silent_sources(store) or None)
     _revise_stored(writer)
-    batches = upkeep.reconcile(writer, verify)
-    _run(
-        writer,
-        [Indexing(ids, BATCH_CHARACTERS if len(ids) > 50 else len(ids)) for ids in batches],
-        progress,
-    )
+    missing = [(key, size * _COMPRESSION) for key, size in upkeep.reconcile(writer, verify)]
+    _run(writer, [Indexing(*group) for group in _grouped(missing, BATCH_CHARACTERS)], progress)
     if fact(store, SHARE_DONE, float) is not None:
         set_fact(store, SHARE_DONE, None)
     upkeep.finish_erasure(writer)
@@ -80,16 +82,17 @@ def _revise_stored(writer: Writer) -> None:
     writer.flush()
 
 
-def _grouped(readings: list[Reading]) -> Iterator[Readings]:
-    group = Readings([], 0)
-    for reading in readings:
-        group.readings.append(reading)
-        group.size += reading.size + 4096
-        if group.size >= _TASK_BYTES:
-            yield group
-            group = Readings([], 0)
-    if group.readings:
-        yield group
+def _grouped(sized: list[tuple[Item, int]], enough: int) -> Iterator[tuple[list[Item], int]]:
+    """Consecutive items, with their size together."""
+    group, total = [], 0
+    for item, size in sized:
+        group.append(item)
+        total += size
+        if total >= enough:
+            yield group, total
+            group, total = [], 0
+    if group:
+        yield group, total
 
 
 def _run(writer: Writer, tasks: Sequence[Task], progress: Progress | None) -> None:

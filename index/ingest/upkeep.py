@@ -5,17 +5,20 @@ from contextlib import ExitStack
 
 import numpy as np
 
-from index.ingest.writer import BATCH_CHARACTERS, Writer
+from index.ingest.writer import Writer
 from index.inverted.catalog import OpenSegment, delete_blocks, live_block_ids
 from index.inverted.merge import merge, plan_merge
-from index.store.blocks import BLOCK_CHARACTERS, blocks_by_id
+from index.store.blocks import block_with_id
 from index.store.database import fact, set_fact
 from index.store.facts import ERASURE_PENDING
 from index.store.integers import integers
 
 
-def reconcile(writer: Writer, verify: bool = False) -> list[list[int]]:
-    """Drops what the store no longer has. Returns the blocks that the index lacks, in batches."""
+def reconcile(writer: Writer, verify: bool = False) -> list[tuple[int, int]]:
+    """Drops what the store no longer has.
+
+    Returns the blocks that the index lacks, newest first, each with its compressed size.
+    """
     with writer.data.lock("commit"):
         segments, is_sound = writer.catalog.salvage(verify)
         stored, indexed = integers(writer.store, "id", "blocks"), live_block_ids(segments)
@@ -27,18 +30,16 @@ def reconcile(writer: Writer, verify: bool = False) -> list[list[int]]:
     if not missing:
         return []
     newest_first = writer.store.execute(
-        "SELECT blocks.id FROM sessions JOIN blocks ON session = key ORDER BY updated_at DESC, "
-        "key, first"
+        "SELECT blocks.id, length(dialogue) + length(rest) FROM sessions"
+        " JOIN blocks ON session = key ORDER BY updated_at DESC, key, first"
     )
-    ordered = [block_id for (block_id,) in newest_first if block_id in missing]
-    size = BATCH_CHARACTERS // BLOCK_CHARACTERS
-    return [ordered[start : start + size] for start in range(0, len(ordered), size)]
+    return [(block_id, size) for block_id, size in newest_first if block_id in missing]
 
 
 def index_blocks(writer: Writer, block_ids: list[int]) -> None:
     while True:
         with ExitStack() as stack:
-            blocks = list(blocks_by_id(writer.store, block_ids))
+            blocks = [block for key in block_ids if (block := block_with_id(writer.store, key))]
             staged = writer.stage(blocks, stack)
             with writer.data.lock("commit"):
                 is_current = np.isin(

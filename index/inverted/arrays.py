@@ -58,6 +58,14 @@ def is_among(values: Array, ordered: Array) -> Array:
     return result
 
 
+def maybe_among(values: Array, others: Array) -> Array:
+    """The places of the values that are among `others`, and of a few more, without a search."""
+    low_bits = (1 << min(len(others).bit_length() + 6, 19)) - 1
+    is_taken = np.zeros(low_bits + 1, bool)
+    is_taken[others & low_bits] = True
+    return is_taken.take(values & low_bits).nonzero()[0]
+
+
 def narrowed(values: Array) -> Array:
     """Non-negative integers in the smallest type that holds them."""
     return values.astype(np.min_scalar_type(int(values.max(initial=0))), copy=False)

@@ -13,7 +13,7 @@ import numpy as np
 from index.data_folder import DataFolder
 from index.errors import IndexDamaged
 from index.inverted.arrays import Array
-from index.inverted.codec import ArraySegment, latest_generation, read_contents, write_contents
+from index.inverted.codec import ArraySegment, contents_path, latest_generation, read_contents, write_contents
 from index.inverted.segment import SegmentArrays, checksum_of, map_segment, write_segment
 
 
@@ -26,43 +26,56 @@ class OpenSegment(NamedTuple):
         return self.entry.live_blocks(self.arrays)
 
 
+class Generation(NamedTuple):
+    """One state of the index. Its number is -1 where there is no index."""
+
+    number: int
+    segments: list[OpenSegment]
+    # Its table of contents, the next one, and each segment's descriptor, size and time.
+    contents: str
+    successor: str
+    stamps: list[tuple[int, tuple[int, int]]]
+
+    def is_current(self) -> bool:
+        """Whether it is the latest, with its files as they were: reading one that was cut is fatal.
+
+        A commit writes the next table of contents, then removes this one.
+        """
+        return (
+            os.access(self.contents, os.F_OK)
+            and not os.access(self.successor, os.F_OK)
+            and all([_stamp(descriptor) == stamp for descriptor, stamp in self.stamps])
+        )
+
+
 class Catalog:
     def __init__(self, data: DataFolder) -> None:
         self._data, self._folder = data, data.index
         self._staging = data.index / ".staging"
         self._mapped: dict[str, tuple[tuple[int, int], SegmentArrays]] = {}
-        self._read_generation = -1
 
     def generation(self) -> int:
         return latest_generation(self._folder)
 
-    def read(self) -> tuple[int, list[OpenSegment]]:
+    def read(self) -> Generation:
         """The latest generation. Never waits for a writer."""
         while True:
-            generation = self.generation()
+            number = self.generation()
             try:
-                entries = read_contents(self._folder, generation) if generation >= 0 else []
+                entries = read_contents(self._folder, number) if number >= 0 else []
                 segments = [OpenSegment(entry, self._open(entry)) for entry in entries]
             except Exception as error:  # A damaged pickle can raise anything.
-                if generation == self.generation():
+                if number == self.generation():
                     raise IndexDamaged from error
             else:
                 self._mapped = {entry.file_name: self._mapped[entry.file_name] for entry in entries}
-                self._read_generation = generation
-                return generation, segments
-
-    def is_untouched(self) -> bool:
-        """Whether the mapped files are as they were. Reading one that was cut would be fatal."""
-        try:
-            return all(
-                _stamp(f"{self._folder}/{name}") == stamp
-                for name, (stamp, _) in self._mapped.items()
-            )
-        except OSError:
-            return False
-
-    def is_outdated(self) -> bool:
-        return bool(self._mapped) and self._read_generation != self.generation()
+                return Generation(
+                    number,
+                    segments,
+                    contents_path(self._folder, number),
+                    contents_path(self._folder, number + 1),
+                    [(own.file.descriptor, stamp) for stamp, own in self._mapped.values() if own.file],
+                )
 
     def close(self) -> None:
         self._mapped = {}
@@ -144,6 +157,6 @@ def live_block_ids(segments: list[OpenSegment]) -> Array:
     return np.concatenate([np.zeros(0, np.int64), *ids])
 
 
-def _stamp(path: Path | str) -> tuple[int, int]:
-    status = os.stat(path)
+def _stamp(file: Path | int) -> tuple[int, int]:
+    status = os.stat(file)
     return status.st_size, status.st_mtime_ns

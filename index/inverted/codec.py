@@ -91,6 +91,10 @@ def latest_generation(folder: Path) -> int:
         return -1
 
 
+def contents_path(folder: Path, generation: int) -> str:
+    return str(folder / TOC._filename(_INDEX_NAME, generation))
+
+
 def read_contents(folder: Path, generation: int) -> list[ArraySegment]:
     return list(TOC.read(FileStorage(str(folder)), _INDEX_NAME, generation, SCHEMA).segments)
 
@@ -130,8 +134,8 @@ class _Reader(base.TermsReader, base.PerDocumentReader):  # type: ignore[misc]
         if (number := self._number(text)) is None:
             raise reading.TermNotFound(text)
         arrays = self._arrays
-        start, end = arrays.posting_starts[number : number + 2].tolist()
-        bounds = offsets(arrays.counts[start:end]) + int(arrays.position_starts[number])
+        (start, first_position), (end, _) = arrays.starts[number : number + 2].tolist()
+        bounds = offsets(arrays.counts[start:end]) + first_position
         for posting, doc in enumerate(arrays.passages[start:end].tolist()):
             yield doc, arrays.positions[bounds[posting] : bounds[posting + 1]].tolist()
 

@@ -56,10 +56,10 @@ def invert(blocks: list[Block], vocabulary: Vocabulary) -> SegmentArrays:
 def posting_arrays(terms: Array, ranks: Array, passages: Array, counts: Array) -> dict[str, Array]:
     """From postings in order, each with its term's rank. Terms that have none are left out."""
     starts = run_starts(ranks)
+    position_starts = offsets(np.add.reduceat(counts, starts, dtype=np.int64))
     return {
         "terms": terms.take(ranks.take(starts)),
-        "posting_starts": narrowed(np.append(starts, len(ranks))),
-        "position_starts": narrowed(offsets(np.add.reduceat(counts, starts, dtype=np.int64))),
+        "starts": narrowed(np.column_stack([np.append(starts, len(ranks)), position_starts])),
         "passages": narrowed(passages),
         "counts": counts.astype(np.uint8),
     }

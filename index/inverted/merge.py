@@ -49,7 +49,7 @@ def merge(parts: Sequence[tuple[SegmentArrays, Array]]) -> SegmentArrays:
         live = live.repeat(passage_counts(arrays.lengths))
         kept = live[arrays.passages]
         ranks = terms.searchsorted(arrays.terms).astype(np.int32)
-        columns["ranks"].append(ranks.repeat(np.diff(arrays.posting_starts).astype(np.int64))[kept])
+        columns["ranks"].append(ranks.repeat(np.diff(arrays.starts[:, 0]).astype(np.int64))[kept])
         renumbered = live.cumsum(dtype=np.int32) + (first_passage - 1)
         columns["passages"].append(renumbered[arrays.passages[kept]])
         columns["counts"].append(arrays.counts[kept])

@@ -7,6 +7,7 @@ import threading
 import weakref
 from dataclasses import dataclass, fields, replace
 from io import FileIO
+from math import prod
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,40 +39,45 @@ class SegmentArrays:
     categories: Array
     times: Array
     identities: Array
-    # For each term, in order; the two `starts` have one more value, where the last term ends.
+    # For each term, in order: where its postings and its positions start. One more row ends them.
     terms: Array
-    posting_starts: Array
-    position_starts: Array
+    starts: Array
     # For each term and each passage that holds it.
     passages: Array
     counts: Array
     # For each occurrence.
     positions: Array
-    file: "_File | None"
+    file: "SegmentFile | None"
 
     def read(self, column: str) -> Array:
-        return self.read_into(column, 0, np.empty_like(getattr(self, column)))
-
-    def read_into(self, column: str, start: int, out: Array) -> Array:
-        """Copies from the file: mapped pages would stay in the memory of a long-lived server."""
         assert self.file
-        file, lock, offsets = self.file
-        offset = offsets[column] + start * out.itemsize
-        if sys.platform == "win32":
-            with lock:
-                file.seek(offset)
-                size = file.readinto(out.data)
-        else:
-            size = os.preadv(file.fileno(), (out.data,), offset)
-        if size != out.nbytes:
-            raise IndexDamaged
-        return out
+        mapped: Array = getattr(self, column)
+        (data,) = read_all([self.file.descriptor], [mapped.nbytes], [self.file.offsets[column]])
+        return np.frombuffer(data, mapped.dtype)
 
 
-class _File(NamedTuple):
-    file: FileIO
-    lock: threading.Lock
+class SegmentFile(NamedTuple):
+    descriptor: int
     offsets: dict[str, int]
+
+
+if sys.platform == "win32":
+    _seeking = threading.Lock()
+
+    def _pread(descriptor: int, size: int, offset: int) -> bytes:
+        with _seeking:
+            os.lseek(descriptor, offset, os.SEEK_SET)
+            return os.read(descriptor, size)
+else:
+    _pread = os.pread
+
+
+def read_all(descriptors: list[int], sizes: list[int], offsets: list[int]) -> list[bytes]:
+    """Copies from the files: mapped pages would stay in the memory of a long-lived server."""
+    pieces = list(map(_pread, descriptors, sizes, offsets))
+    if sum(map(len, pieces)) != sum(sizes):
+        raise IndexDamaged
+    return pieces
 
 
 _COLUMNS = [field.name for field in fields(SegmentArrays)][:-1]
@@ -96,11 +102,11 @@ MESSAGE_COLUMNS = ("lengths", "categories", "times", "identities")
 def write_segment(arrays: SegmentArrays, path: Path) -> int:
     """Returns the file's checksum."""
     columns: list[Array] = [getattr(arrays, name) for name in _COLUMNS]
-    header = msgspec.json.encode([(column.dtype.str, len(column)) for column in columns])
+    header = msgspec.json.encode([(column.dtype.str, column.shape) for column in columns])
     pieces: list[bytes | memoryview] = [header.ljust(_HEADER_BYTES)]
     for column in columns:
         pieces += [
-            np.ascontiguousarray(column).view(np.uint8).data,
+            column.ravel().view(np.uint8).data,
             bytes(-column.nbytes % _ALIGNMENT),
         ]
     checksum = xxh3_64()
@@ -131,10 +137,11 @@ def map_segment(path: Path) -> SegmentArrays:
         raise
     weakref.finalize(data, file.close)
     columns, offsets, offset = {}, {}, _HEADER_BYTES
-    header = msgspec.json.decode(file.read(_HEADER_BYTES), type=list[tuple[str, int]])
-    for name, (dtype, size) in zip(_COLUMNS, header, strict=True):
-        columns[name], offsets[name] = np.frombuffer(data, dtype, size, offset), offset
+    header = msgspec.json.decode(file.read(_HEADER_BYTES), type=list[tuple[str, list[int]]])
+    for name, (dtype, shape) in zip(_COLUMNS, header, strict=True):
+        columns[name] = np.frombuffer(data, dtype, prod(shape), offset).reshape(shape)
+        offsets[name] = offset
         offset += columns[name].nbytes + -columns[name].nbytes % _ALIGNMENT
-    arrays = SegmentArrays(**columns, file=_File(file, threading.Lock(), offsets))
+    arrays = SegmentArrays(**columns, file=SegmentFile(file.fileno(), offsets))
     # Every commit looks at these, and touching a mapping brings in far more than was touched.
-    return replace(arrays, **{name: arrays.read(name) for name in BLOCK_COLUMNS}, file=arrays.file)
+    return replace(arrays, **{name: arrays.read(name) for name in BLOCK_COLUMNS})

@@ -4,16 +4,31 @@ from collections.abc import Iterator
 
 from index.reading.cursors import read_cursor, write_cursor
 from index.requests import ListRequest
-from index.results import PAGE_BYTES, SessionList, json_size, session_info
+from index.results import PAGE_BYTES, BriefSession, SessionList, cut, json_size, session_info
 from index.sight import Condition, filtered, touching
 from index.store.database import Store
 from index.store.sessions import SessionRow
+from parsers.shapes.times import iso
 
 _METADATA_BYTES = 1500
 
 
 def listed(sight: Condition) -> Condition:
     return sight.also("parent_id IS NULL")
+
+
+def brief_sessions(store: Store, condition: Condition, ending: str = "") -> dict[int, BriefSession]:
+    """By their keys. Reading whole rows would be a tenth of a search's time."""
+    rows = store.execute(
+        "SELECT key, id, coalesce(title, opening), source, updated_at,"
+        " iif(length(working_dir) <= 120, working_dir, NULL), nullif(parent_id, ''),"
+        f" state = 'archived' FROM sessions WHERE {condition.sql} {ending}",
+        condition.values,
+    )
+    return {
+        key: BriefSession(session_id, cut(name, 80), source, iso(time), folder, parent, bool(archived))
+        for key, session_id, name, source, time, folder, parent, archived in rows
+    }
 
 
 def list_sessions(store: Store, sight: Condition, request: ListRequest) -> SessionList:

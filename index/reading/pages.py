@@ -9,6 +9,7 @@ from msgspec import Meta
 from index.errors import BadRequest
 from index.inverted.documents import KINDS
 from index.reading.cursors import WRONG_CURSOR, read_cursor, write_cursor
+from index.reading.listing import brief_sessions
 from index.requests import GetRequest
 from index.results import (
     METADATA_BYTES,
@@ -16,7 +17,6 @@ from index.results import (
     MessageInfo,
     SessionPage,
     bounded,
-    brief_session,
     json_size,
     message_info,
     session_info,
@@ -56,8 +56,8 @@ class Pager:
         )
         self._page = SessionPage(session_info(row, METADATA_BYTES), [], row.size - 1)
         if not request.cursor:
-            children = sight.also("parent_id = ?", row.id).rows(store, "ORDER BY created_at, id")
-            self._page.subagents = [brief_session(child) for child in children[:_MAX_SUBAGENTS]]
+            children = brief_sessions(store, sight.also("parent_id = ?", row.id), "ORDER BY created_at, id")
+            self._page.subagents = list(children.values())[:_MAX_SUBAGENTS]
             for child in self._page.subagents:
                 child.working_dir = child.parent_id = None
             if len(children) > _MAX_SUBAGENTS:

@@ -6,6 +6,7 @@ from index.inverted.arrays import Array, run_sizes, run_starts
 from index.inverted.segment import PASSAGE
 from index.search import weights
 from index.search.bm25 import saturated
+from index.search.lexicon import Postings
 from index.search.view import REACH, View
 
 _CLAUSE_BITS = 8
@@ -14,7 +15,7 @@ _STEPS = np.arange(-REACH, REACH + 1)[:, None]
 
 
 def window_scores(
-    view: View, passages: Array, clauses: list[tuple[Array, Array]], idfs: Array
+    view: View, passages: Array, clauses: list[Postings], idfs: Array
 ) -> Array:
     """BM25 of each passage with its neighbours. A clause is its passages and scaled counts."""
     window = view.passage_at[view.slots[passages] + _STEPS].astype(np.intp)

@@ -1,21 +1,16 @@
 """The part of the index that one caller may search, kept from one search to the next."""
 
-import threading
 from functools import cached_property
 
 import numpy as np
 
-from index.data_folder import DataFolder
-from index.errors import IndexDamaged
 from index.inverted.arrays import Array
-from index.inverted.catalog import Catalog, live_block_ids
 from index.inverted.documents import CATEGORIES, TITLE
 from index.inverted.segment import passage_lengths
 from index.search import weights
 from index.search.bm25 import count_scales
 from index.search.view import View
 from index.sight import Condition
-from index.store.blocks import block_count
 from index.store.database import Store
 from index.store.integers import integers
 
@@ -54,14 +49,19 @@ class Corpus:
         )
         shrunk[~weights.IS_REPLY[categories]] = 1
         shrunk = shrunk[view.messages] * self.visible
-        self.weights = shrunk * weights.CATEGORY_WEIGHTS[self.categories]
+        worth = shrunk * weights.CATEGORY_WEIGHTS[self.categories]
         own_lengths = passage_lengths(lengths).astype(np.float32)
-        self.scales = count_scales((own_lengths * shrunk).round(), self.size, weights.MESSAGE)
-        session_lengths = view.everything.reduce(
-            np.add, np.ceil(own_lengths * self.weights), np.float64
-        )
+        scales = count_scales((own_lengths * shrunk).round(), self.size, weights.MESSAGE)
+        # Side by side, so that one read of memory brings both.
+        self._factors = np.column_stack([worth, scales])
+        session_lengths = view.everything.reduce(np.add, np.ceil(own_lengths * worth), np.float64)
         self.session_count = int(np.count_nonzero(session_lengths))
         self.session_scales = count_scales(session_lengths, self.session_count, weights.SESSION)
+
+    def factors(self, passages: Array) -> tuple[Array, Array]:
+        """What an occurrence in each counts as (0 unless visible), and the scale for its length."""
+        both = self._factors.take(passages, 0)
+        return both[:, 0], both[:, 1]
 
     def sessions_where(self, store: Store, condition: Condition) -> Array:
         """A mask over the sessions. A client's own project is asked for with every search."""
@@ -89,54 +89,3 @@ class Corpus:
         view = self.view
         times = view.times[view.messages] * view.live
         return view.everything.reduce(np.maximum, times, np.uint32)
-
-
-class Corpora:
-    def __init__(self, data: DataFolder) -> None:
-        self._catalog = Catalog(data)
-        self._lock = threading.Lock()
-        self._view: View | None = None
-        self._cached: dict[bool, tuple[object, Corpus]] = {}
-
-    def is_whole(self, store: Store) -> bool:
-        """A writer that was killed between its two commits leaves the index behind the store."""
-        with self._lock:
-            # Reading the catalog anew would hide from `_is_stale` what became of the view's files.
-            if self._view and self._is_stale(self._view):
-                self._view, self._cached = None, {}
-            try:
-                return len(live_block_ids(self._catalog.read()[1])) == block_count(store)
-            except IndexDamaged:
-                return False
-
-    def current(self, store: Store, sight: Condition, of_context: bool) -> Corpus:
-        with self._lock:
-            if self._view is None or self._is_stale(self._view):
-                self._view, self._cached = None, {}
-                self._view = self._read(store)
-            view = self._view
-            state = (
-                store,
-                store.execute("PRAGMA data_version").fetchone(),
-                store.total_changes,
-                sight,
-            )
-            if self._cached.get(of_context, (None,))[0] != state:
-                self._cached[of_context] = state, Corpus(view, store, sight, of_context)
-            return self._cached[of_context][1]
-
-    def _read(self, store: Store) -> View:
-        generation, segments = self._catalog.read()
-        if generation < 0 and block_count(store):
-            raise IndexDamaged
-        return View(generation, segments)
-
-    def _is_stale(self, view: View) -> bool:
-        return view.generation != self._catalog.generation() or not self._catalog.is_untouched()
-
-    def release_stale(self) -> None:
-        """Unmaps replaced segments, which Windows cannot delete while they are mapped."""
-        with self._lock:
-            if self._catalog.is_outdated():
-                self._view, self._cached = None, {}
-                self._catalog.close()

@@ -5,14 +5,15 @@ from typing import NamedTuple
 import msgspec
 
 from index.inverted.documents import TITLE_INDEX
-from index.results import PAGE_BYTES, Hit, Match, brief_session, json_size
+from index.reading.listing import brief_sessions
+from index.results import PAGE_BYTES, BriefSession, Hit, Match, json_size
 from index.search.plan import Plan
 from index.search.ranking import Scores
 from index.search.snippets import Span, best_place, snippet
 from index.sight import Condition
-from index.store.blocks import messages_at
+from index.store.blocks import texts_at
 from index.store.database import Store
-from index.store.sessions import SessionRow
+from index.store.sessions import row_with_id
 from parsers.records import Message
 
 # Ten sessions, with notices and the cursor, stay within 6,000 characters.
@@ -57,15 +58,18 @@ def marks_of(plan: Plan, scores: Scores) -> list[str]:
     return list(dict.fromkeys([" ".join(plan.words)] * scores.is_verbatim + marks))
 
 
-def _rows(store: Store, sight: Condition, keys: list[int]) -> dict[int, SessionRow]:
-    rows = sight.also(f"key IN ({', '.join('?' * len(keys))})", *keys).rows(store)
-    return {row.key: row for row in rows}
+def _sessions(store: Store, sight: Condition, keys: list[int]) -> dict[int, BriefSession]:
+    wanted = sight.also(f"key IN ({', '.join('?' * len(keys))})", *keys)
+    return brief_sessions(store, wanted)
 
 
-def _placed(store: Store, row: SessionRow, indexes: list[int], marks: list[str]) -> list[_Placed]:
-    messages = messages_at(store, row.key, [index for index in indexes if index != TITLE_INDEX])
-    if not messages and row.title:
-        # Only the title matched. The place to read is the start.
+def _placed(
+    store: Store, found: Found, session: BriefSession, marks: list[str]
+) -> list[_Placed]:
+    indexes = found.indexes
+    messages = texts_at(store, found.key, [index for index in indexes if index != TITLE_INDEX])
+    # Where only the title matched, the place to read is the start.
+    if not messages and (row := row_with_id(store, session.id)) and row.title:
         messages, indexes = {0: Message("user", "text", row.title)}, [0]
     return [
         _Placed(index, messages[index], best_place(messages[index].content, marks, _USUAL // 2))
@@ -78,15 +82,14 @@ def hits_within_budget(
     store: Store, sight: Condition, found: list[Found], marks: list[str], literal: str
 ) -> tuple[list[Hit], int]:
     """The hits, and how many of `found` they cover."""
-    rows = _rows(store, sight, [key for each in found for key in (each.key, *each.copies)])
+    keys = [key for each in found for key in (each.key, *each.copies)]
+    sessions = _sessions(store, sight, keys)
     hits, placed, covered = [], [], []
-    for rank, (key, indexes, copies) in enumerate(found):
+    for rank, each in enumerate(found):
         # The store commits first, so for a moment the index can name what is gone.
-        if row := rows.get(key):
-            hits.append(
-                Hit(brief_session(row), [], [rows[copy].id for copy in copies if copy in rows])
-            )
-            placed.append(_placed(store, row, indexes, marks))
+        if session := sessions.get(each.key):
+            hits.append(Hit(session, [], [sessions[key].id for key in each.copies if key in sessions]))
+            placed.append(_placed(store, each, session, marks))
             covered.append(rank + 1)
     _fill(hits, placed)
     kept = _fitting(hits)
@@ -121,15 +124,15 @@ def matches_within_budget(
     store: Store, sight: Condition, found: Found, marks: list[str]
 ) -> tuple[list[Hit], int]:
     """One session's hit, and how many of the messages found it covers."""
-    row = _rows(store, sight, [found.key]).get(found.key)
-    if row is None or not found.indexes:
+    session = _sessions(store, sight, [found.key]).get(found.key)
+    if session is None or not found.indexes:
         return [], len(found.indexes)
-    matches = [place.match(_WIDEST) for place in _placed(store, row, found.indexes, marks)]
+    matches = [place.match(_WIDEST) for place in _placed(store, found, session, marks)]
     kept = _fitting(matches)
     covered = (
         len(found.indexes) if kept == len(matches) else found.indexes.index(matches[kept].index)
     )
-    return [Hit(brief_session(row), matches[:kept])], covered
+    return [Hit(session, matches[:kept])], covered
 
 
 def _fitting(items: list[Hit] | list[Match]) -> int:

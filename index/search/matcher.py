@@ -5,19 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from index.inverted.arrays import Array, distinct
+from index.inverted.arrays import Array, maybe_among
 from index.inverted.codec import query
 from index.inverted.segment import PASSAGE
 from index.inverted.words import MAX_PARTS
-from index.search.postings import (
-    NOTHING,
-    Postings,
-    TermRange,
-    WordPostings,
-    passages_holding,
-    term_ranges,
-    united,
-)
+from index.search.lexicon import NOTHING, Postings, TermRange
+from index.search.postings import WordPostings, passages_holding, united
 from index.search.view import View
 
 Query = Any
@@ -35,13 +28,13 @@ class Matcher:
     def look_up(self, terms: Iterable[bytes]) -> None:
         """Finds many terms for the price of one."""
         if new := [term for term in dict.fromkeys(terms) if term not in self._words]:
-            bounds = [
-                pair
-                for term in new
-                for pair in ((term, term + b"\1"), (term + b"\1", term + _PAST_JOINED))
-            ]
-            found = term_ranges(self._view, bounds)
-            self._words.update(zip(new, map(WordPostings, found[::2], found[1::2]), strict=True))
+            # Between these lie the term itself, then its joined forms.
+            bounds = [term + end for term in new for end in (b"", b"\1", _PAST_JOINED)]
+            found = self._view.lexicon.between(bounds)
+            for number, term in enumerate(new):
+                self._words[term] = WordPostings(
+                    TermRange(found, 3 * number), TermRange(found, 3 * number + 1)
+                )
 
     def word(self, term: bytes) -> WordPostings:
         if term not in self._words:
@@ -49,7 +42,7 @@ class Matcher:
         return self._words[term]
 
     def starting_with(self, prefix: bytes) -> TermRange:
-        return term_ranges(self._view, [(prefix, prefix + b"\xff")])[0]
+        return TermRange(self._view.lexicon.between([prefix, prefix + b"\xff"]), 0)
 
     def matches(self, node: Query) -> Postings:
         """Visible or not."""
@@ -90,13 +83,13 @@ class Matcher:
             if last == len(words) - 1 or (first > 0 and sizes[first - 1] < sizes[last + 1]):
                 first -= 1
                 edges = starts - (places[first + 1] - places[first] - 1)
-                own_starts, own_ends = words[first].spans(distinct((edges - 1) // PASSAGE))
+                own_starts, own_ends = words[first].spans((edges - 1) // PASSAGE)
                 kept, own = _meeting(edges, own_ends)
                 starts, ends = own_starts[own], ends[kept]
             else:
                 last += 1
                 edges = ends + (places[last] - places[last - 1] - 1)
-                own_starts, own_ends = words[last].spans(distinct(edges // PASSAGE))
+                own_starts, own_ends = words[last].spans(edges // PASSAGE)
                 kept, own = _meeting(edges, own_starts)
                 starts, ends = starts[kept], own_ends[own]
         return passages_holding(np.sort(starts, kind="stable")) if len(starts) else NOTHING
@@ -106,6 +99,7 @@ def _meeting(edges: Array, others: Array) -> tuple[Array, Array]:
     """The places in each at which they hold the same address."""
     if not len(others):
         return others, others
-    places = others.searchsorted(edges)
-    kept = (others.take(places, mode="clip") == edges).nonzero()[0]
-    return kept, places[kept]
+    likely = maybe_among(edges, others)
+    places = others.searchsorted(edges[likely])
+    is_met = others.take(places, mode="clip") == edges[likely]
+    return likely[is_met], places[is_met]

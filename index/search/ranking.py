@@ -11,8 +11,10 @@ from index.search.bm25 import idf, saturated
 from index.search.closeness import pair_scores, window_scores
 from index.search.corpus import Corpus
 from index.search.dates import named_spans
+from index.search.lexicon import Postings
 from index.search.matcher import Matcher
 from index.search.plan import Plan
+from index.search.postings import summed
 from index.search.stop_words import STOP_WORDS
 
 _REFINED = 100
@@ -29,14 +31,15 @@ class Scores:
         self.has_all = np.full(len(view.session_keys), not plan.missing)
         self.is_verbatim = False
         self._whole = np.zeros(len(view.session_keys))
-        self._clauses: list[tuple[Array, Array]] = []
+        self._clauses: list[Postings] = []
         for number, clause in enumerate(plan.clauses):
             passages, counts = matcher.matches(clause.node)
-            # A passage that is not visible has the weight 0.
-            weighted = corpus.weights[passages]
+            worth, scales = corpus.factors(passages)
+            weighted = np.multiply(worth, counts, dtype=np.float32)
             self.idfs[number] = clause.weight * idf(np.count_nonzero(weighted > 0), corpus.size)
-            weighted *= counts if wanted is None else counts * wanted[passages]
-            self._clauses.append((passages, weighted * corpus.scales[passages]))
+            if wanted is not None:
+                weighted *= wanted[passages]
+            self._clauses.append(Postings(passages, weighted * scales))
 
             totals = view.by_session(passages).reduce(np.add, weighted, np.float64)
             holds = totals > 0
@@ -71,11 +74,11 @@ class Scores:
     def _passage_scores(self) -> tuple[Array, Array]:
         if len(self._clauses) == 1:
             return self._clauses[0][0], saturated(self._clauses[0][1], weights.MESSAGE.k1)
-        summed = np.zeros(len(self._view.sessions), np.float32)
-        for (passages, scaled), rarity in zip(self._clauses, self.idfs, strict=True):
-            np.add.at(summed, passages, saturated(scaled, weights.MESSAGE.k1) * rarity)
-        passages = (summed > 0).nonzero()[0]
-        return passages, summed[passages]
+        parts = [
+            Postings(passages, saturated(scaled, weights.MESSAGE.k1) * rarity)
+            for (passages, scaled), rarity in zip(self._clauses, self.idfs, strict=True)
+        ]
+        return summed(parts, len(self._view.sessions))
 
     def _refine(self, passages: Array, scores: Array) -> None:
         """Adds neighbours and pairs to the best passages' scores."""
@@ -92,7 +95,7 @@ class Scores:
             occurrences = [
                 self._matcher.word(clauses[number].node.text).alone(passages) for number in words
             ]
-            scales = self._corpus.scales[passages] * self._corpus.weights[passages]
+            scales = np.multiply(*self._corpus.factors(passages))
             refined = refined + weights.PAIRS * pair_scores(
                 passages, occurrences, self.idfs[words], scales
             )

@@ -7,6 +7,7 @@ import numpy as np
 from index.inverted.arrays import Array, narrowed, offsets, ranges, run_sizes, run_starts
 from index.inverted.catalog import OpenSegment
 from index.inverted.segment import passage_counts
+from index.search.lexicon import Lexicon
 
 # How far `passage_at` may look past either end of a session.
 REACH = 2
@@ -38,8 +39,7 @@ class View:
     sessions and their messages, wherever it lies.
     """
 
-    def __init__(self, generation: int, segments: list[OpenSegment]) -> None:
-        self.generation = generation
+    def __init__(self, segments: list[OpenSegment]) -> None:
         self.segments = [arrays for _, arrays in segments]
         self.times = self.column("times", np.uint32)
         self.identities = self.column("identities", np.uint64)
@@ -53,7 +53,7 @@ class View:
         self.messages = np.arange(len(counts), dtype=np.int32).repeat(counts)
         first_passages = offsets(counts)
         first_messages = offsets(np.array([len(each.lengths) for each in self.segments], np.int64))
-        self.segment_starts: list[int] = first_passages[first_messages].tolist()
+        self.lexicon = Lexicon(self.segments, first_passages[first_messages[:-1]])
 
         block_starts = first_passages[offsets(sizes)]
         sizes = np.diff(block_starts)

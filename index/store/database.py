@@ -11,7 +11,7 @@ from xxhash import xxh3_64_intdigest
 from index.data_folder import DataFolder
 from index.errors import StoreUnusable
 from index.folders import matches_glob
-from index.store.schema import MIGRATIONS
+from index.store.schema import MIGRATIONS, repacked
 
 Store = sqlite3.Connection
 Fact = TypeVar("Fact")
@@ -27,14 +27,15 @@ def open_store(data: DataFolder) -> Store:
             data.store, timeout=30, isolation_level=None, check_same_thread=False
         )
         try:
-            if _version(store, data) < len(MIGRATIONS):
-                _migrate(store, data)
+            is_outdated = _version(store, data) < len(MIGRATIONS)
             # Freed pages are zeroed, so that what is erased leaves no trace in the file.
             store.executescript(
                 "PRAGMA secure_delete = ON; PRAGMA synchronous = FULL;"
                 "PRAGMA journal_size_limit = 4000000; PRAGMA temp_store = MEMORY;"
                 "PRAGMA cache_size = -800"
             )
+            if is_outdated:
+                _migrate(store, data)
         except BaseException:
             store.close()
             raise
@@ -60,6 +61,7 @@ def _migrate(store: Store, data: DataFolder) -> None:
     with data.lock("commit"):
         version = _version(store, data)
         store.execute("PRAGMA journal_mode = WAL")
+        store.create_function("repacked", 2, repacked)
         for number, script in enumerate(MIGRATIONS[version:], version + 1):
             store.executescript(
                 f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT"

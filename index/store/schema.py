@@ -1,5 +1,14 @@
 """The store's format. Its version counts the migrations applied; a released one never changes."""
 
+from contextlib import suppress
+from functools import lru_cache
+
+import msgspec
+import zstandard
+
+from index.store.packing import Packed, compress, encode
+from parsers.records import Message
+
 MIGRATIONS = (
     """
     CREATE TABLE sessions (
@@ -74,4 +83,24 @@ MIGRATIONS = (
     ) WITHOUT ROWID;
     CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
     """,
+    """
+    -- `packing` says what the two hold.
+    ALTER TABLE blocks RENAME COLUMN data TO dialogue;
+    ALTER TABLE blocks ADD COLUMN rest BLOB NOT NULL DEFAULT x'';
+    UPDATE blocks SET dialogue = repacked(dialogue, 0), rest = repacked(dialogue, 1);
+    """,
 )
+
+
+def repacked(data: bytes, column: int) -> bytes:
+    """One column of a block of format 1."""
+    return _repacked(data)[column]
+
+
+@lru_cache(maxsize=1)
+def _repacked(data: bytes) -> Packed:
+    # A damaged block stays as it is, and keeps no other from being migrated.
+    with suppress(zstandard.ZstdError):
+        messages = msgspec.msgpack.decode(zstandard.decompress(data), type=list[Message])
+        return compress(encode(messages))
+    return Packed(b"", data)

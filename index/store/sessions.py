@@ -7,6 +7,7 @@ import msgspec
 from index import redaction
 from index.inverted.documents import Block
 from index.store.database import Store, key_of
+from index.store.packing import Packed
 
 State = Literal["live", "archived", "withdrawn"]
 _decode_json = msgspec.json.Decoder().decode
@@ -48,7 +49,7 @@ class Revision(msgspec.Struct):
 
     row: SessionRow
     base: int
-    added: list[tuple[Block, bytes]]
+    added: list[tuple[Block, Packed]]
     dropped: list[int]
     touched: dict[str, bool]
     # Whether anything that a reader can see is different.
@@ -106,8 +107,8 @@ def write_revision(store: Store, revision: Revision) -> None:
         "DELETE FROM blocks WHERE id = ?", [(block_id,) for block_id in revision.dropped]
     )
     store.executemany(
-        "INSERT INTO blocks VALUES (?, ?, ?, ?, ?)",
-        [(block.id, key, block.first, len(block.messages), data) for block, data in revision.added],
+        "INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?)",
+        [(block.id, key, block.first, len(block.messages), *data) for block, data in revision.added],
     )
     store.executemany(
         "INSERT INTO touched_files VALUES (?, ?, ?)"

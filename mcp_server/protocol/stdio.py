@@ -1,7 +1,7 @@
 """Serves over stdio.
 
-The SDK's own streams hand every read, write and flush to a worker thread, which takes longer than
-most calls do.
+The SDK's own streams hand every message to another task, and every read, write and flush to a worker
+thread, which takes longer than most calls do.
 """
 
 import asyncio
@@ -10,10 +10,11 @@ import os
 import sys
 import threading
 from collections.abc import AsyncIterator, Callable
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, suppress
 from typing import Any, cast
 
 from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
 
 from index.service import History
 from mcp_server.protocol.server import make_server
@@ -39,16 +40,28 @@ async def _lines() -> AsyncIterator[str]:
         yield mend_surrogates(line).decode(errors="replace")
 
 
-class _Output:
+class _Output(AbstractAsyncContextManager["_Output"]):
+    """Takes the server's messages, and the transport's answers to lines that are no request."""
+
     def __init__(self, on_answer: Callable[[], None]) -> None:
         self._on_answer = on_answer
 
+    async def send(self, item: SessionMessage) -> None:
+        await self.write(item.message.model_dump_json(by_alias=True, exclude_unset=True) + "\n")
+        self._on_answer()
+
     async def write(self, text: str) -> None:
         sys.stdout.buffer.write(text.encode())
+        sys.stdout.buffer.flush()
 
     async def flush(self) -> None:
-        sys.stdout.buffer.flush()
-        self._on_answer()
+        """Nothing is held back."""
+
+    async def aclose(self) -> None:
+        """Standard output stays open until the process ends."""
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
 
 
 def serve_stdio(history: History, read_only: bool) -> None:
@@ -56,10 +69,9 @@ def serve_stdio(history: History, read_only: bool) -> None:
 
     async def serve() -> None:
         asyncio.get_running_loop().call_later(_IDLE_START_SECONDS, history.keep_fresh)
-        async with stdio_server(
-            cast(Any, _lines()), cast(Any, _Output(history.keep_fresh))
-        ) as streams:
-            await server.run(streams[0], streams[1], server.create_initialization_options())
+        output = _Output(history.keep_fresh)
+        async with stdio_server(cast(Any, _lines()), cast(Any, output)) as (received, relayed), relayed:
+            await server.run(received, output, server.create_initialization_options())
 
     # What is loaded by now lives as long as the server, and the collector need not walk it.
     gc.freeze()

@@ -40,7 +40,7 @@ def build(folder, seed):
     def commit(arrays):
         with catalog.staged(arrays) as staged:
             catalog.commit([*segments, staged])
-        return catalog.read()[1]
+        return catalog.read().segments
 
     for number in range(rng.randint(2, 6)):
         blocks = []
@@ -57,7 +57,7 @@ def build(folder, seed):
             parts, segments = segments[-2:], segments[:-2]
             segments = commit(merge([(part.arrays, part.live_blocks) for part in parts]))
     catalog.commit(segments)
-    view = View(*catalog.read())
+    view = View(catalog.read().segments)
     keys, indexes = view.session_keys[view.sessions], view.indexes[view.messages]
     first_passages = view.messages.searchsorted(view.messages)
     passages = {}
@@ -176,7 +176,7 @@ def test_bulk_indexing_gives_the_terms_that_a_query_would(texts):
     vocabulary = Vocabulary()
     invert([Block(1, 1, 0, messages)], vocabulary)
     arrays = invert([Block(1, 1, 0, messages)], vocabulary)
-    terms = arrays.terms.repeat(np.diff(arrays.posting_starts).astype(int)).repeat(arrays.counts)
+    terms = arrays.terms.repeat(np.diff(arrays.starts[:, 0]).astype(int)).repeat(arrays.counts)
     first_passages = offsets(passage_counts(arrays.lengths))
     passages = arrays.passages.repeat(arrays.counts)
     docs = first_passages.searchsorted(passages, "right") - 1

@@ -19,7 +19,8 @@ def all_stored_bytes():
         sqlite3.connect(f"{(data_folder() / 'store.db').as_uri()}?mode=ro", uri=True)
     ) as store:
         unpacked = [
-            zstandard.decompress(data) for (data,) in store.execute("SELECT data FROM blocks")
+            zstandard.decompress(dialogue[:-4] + rest)
+            for dialogue, rest in store.execute("SELECT dialogue, rest FROM blocks")
         ]
     for data in files:
         for rest in data.split(zstandard.FRAME_HEADER)[1:]:
