@@ -8,7 +8,7 @@ from index.ingest import upkeep
 from index.ingest.survey import Survey
 from index.ingest.tasks import Indexing, Merging, Readings, Task
 from index.ingest.workers import run_in_workers
-from index.ingest.writer import BATCH_CHARACTERS, Writer
+from index.ingest.writer import Writer
 from index.store import units
 from index.store.database import fact, set_fact, transaction
 from index.store.facts import ERASURE_PENDING, SHARE_DONE, SILENT_SOURCES
@@ -18,6 +18,7 @@ from index.workspace import Progress
 # Starting a worker takes about as long as this many bytes do.
 _WORKER_BYTES = 16 << 20
 _TASK_BYTES = 4 << 20
+_INDEXING_BYTES = 48 << 20
 _LONG_PASS_BYTES = 150 << 20
 # What opening a file counts as, and what a stored byte does.
 _FILE_BYTES = 4096
@@ -48,7 +49,7 @@ def run_pass(writer: Writer, survey: Survey, progress: Progress | None, verify: 
         set_fact(store, SILENT_SOURCES, units.silent_sources(store) or None)
     _revise_stored(writer)
     missing = [(key, size * _COMPRESSION) for key, size in upkeep.reconcile(writer, verify)]
-    _run(writer, [Indexing(*group) for group in _grouped(missing, BATCH_CHARACTERS)], progress)
+    _run(writer, [Indexing(*group) for group in _grouped(missing, _INDEXING_BYTES)], progress)
     if fact(store, SHARE_DONE, float) is not None:
         set_fact(store, SHARE_DONE, None)
     upkeep.finish_erasure(writer)

@@ -25,7 +25,8 @@ class Indexing(msgspec.Struct):
     size: int
 
     def run(self, writer: Writer) -> None:
-        upkeep.index_blocks(writer, self.block_ids)
+        writer.indexer.add_stored(self.block_ids)
+        writer.indexer.flush()
 
 
 class Merging(msgspec.Struct):

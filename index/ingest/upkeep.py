@@ -1,14 +1,12 @@
 """Keeps the index level with the store, and its segments few."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
 
 import numpy as np
 
 from index.ingest.writer import Writer
 from index.inverted.catalog import OpenSegment, delete_blocks, live_block_ids
 from index.inverted.merge import merge, plan_merge
-from index.store.blocks import block_with_id
 from index.store.database import fact, set_fact
 from index.store.facts import ERASURE_PENDING
 from index.store.integers import integers
@@ -34,20 +32,6 @@ def reconcile(writer: Writer, verify: bool = False) -> list[tuple[int, int]]:
         " JOIN blocks ON session = key ORDER BY updated_at DESC, key, first"
     )
     return [(block_id, size) for block_id, size in newest_first if block_id in missing]
-
-
-def index_blocks(writer: Writer, block_ids: list[int]) -> None:
-    while True:
-        with ExitStack() as stack:
-            blocks = [block for key in block_ids if (block := block_with_id(writer.store, key))]
-            staged = writer.stage(blocks, stack)
-            with writer.data.lock("commit"):
-                is_current = np.isin(
-                    [block.id for block in blocks], integers(writer.store, "id", "blocks")
-                ).all()
-                if is_current and all(map(writer.catalog.is_staged, staged)):
-                    writer.adopt(staged, [])
-                    return
 
 
 def planned_merges(writer: Writer) -> Iterator[list[OpenSegment]]:

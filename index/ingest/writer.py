@@ -1,11 +1,11 @@
-"""Writes sessions to the store and the index, in batches, from any process.
+"""Writes sessions to the store, in batches, from any process, and lets the index follow.
 
 The slow work is done without a lock. The commit then checks that nobody changed the same sessions
-meanwhile, writes the store, and lets the index follow.
+meanwhile.
 """
 
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 
 import msgspec
@@ -13,10 +13,8 @@ import msgspec
 from index.data_folder import DataFolder
 from index.ingest.batch import Batch
 from index.ingest.grown_logs import keep_earlier_id
-from index.inverted.catalog import Catalog, OpenSegment, delete_blocks
-from index.inverted.documents import Block
-from index.inverted.invert import invert
-from index.inverted.vocabulary import Vocabulary
+from index.ingest.indexer import Indexer
+from index.inverted.catalog import Catalog
 from index.redaction.redact import redact, redact_value
 from index.settings import Settings
 from index.store.blocks import block_count
@@ -26,13 +24,13 @@ from index.store.sessions import (
     session_key,
 )
 from index.store.units import WITHHELD, UnitRow, withheld_mark
-from parsers.records import Bookmark, Message, Parsed, Problem, Session, Title
+from parsers.records import Bookmark, Parsed, Problem, Session, Title
 
-# Bounds a writer's memory, and keeps a segment's passage numbers within 16 bits.
-BATCH_CHARACTERS = 30 << 20
-# What a message counts as, beside its text.
+# A batch that fits the processor's cache is written sooner, for its size, than a large one.
+_BATCH_CHARACTERS = 3 << 20
+# What a message and a session count as, beside their text.
 _MESSAGE_CHARACTERS = 500
-_MAX_TOKENS_KEPT = 300_000
+_SESSION_CHARACTERS = 2500
 _REVISITED_AT_ONCE = 50
 
 
@@ -42,13 +40,11 @@ class Writer:
         self.catalog = Catalog(data)
         # What became of each session, by its key.
         self.outcomes: dict[int, str] = {}
-        # The first batch is small, so that the newest sessions can be found at once.
-        self._share = 0.125
         self._batch, self._load = Batch(store, settings.redact), 0
 
     @cached_property
-    def _vocabulary(self) -> Vocabulary:
-        return Vocabulary()
+    def indexer(self) -> Indexer:
+        return Indexer(self.data, self.store, self.catalog)
 
     def take(self, unit: UnitRow, parsed: Iterable[Parsed], whole: bool = True) -> None:
         """Everything that a unit's reader yields. `whole`: it does not go on from a bookmark."""
@@ -84,18 +80,19 @@ class Writer:
         self._batch.units[unit_id] = unit, whole
 
     def add(self, session: Session, unit: int = 0) -> None:
-        is_full = self._load >= BATCH_CHARACTERS * self._share
+        is_full = self._load >= _BATCH_CHARACTERS
         # A session that is being read again is compared with the stored one whole.
         if is_full and not (session.continues and self._is_replacing(session.id)):
-            self.flush()
+            self._store_batch()
         self._batch.sessions.append((session, unit))
-        self._load += _load(session.messages) + 5 * _MESSAGE_CHARACTERS
+        self._load += _SESSION_CHARACTERS
+        self._load += sum([len(m.content) + _MESSAGE_CHARACTERS for m in session.messages])
 
     def revisit(self, session_id: str) -> None:
         """Applies the current title and redaction rules to a stored session."""
         self._batch.revisited.append(session_id)
         if len(self._batch.revisited) >= _REVISITED_AT_ONCE:
-            self.flush()
+            self._store_batch()
 
     def _is_replacing(self, session_id: str) -> bool:
         pending = any(
@@ -104,33 +101,35 @@ class Writer:
         return pending and row_with_id(self.store, session_id) is not None
 
     def flush(self) -> None:
+        self._store_batch()
+        if "indexer" in vars(self):
+            with suppress(OSError):
+                self.indexer.flush()
+
+    def _store_batch(self) -> None:
+        batch = self._batch
         try:
-            while self._batch and not self._commit(self._batch):
+            while batch and not self._commit(batch):
                 pass
         finally:
-            self._batch = Batch(self.store, self.settings.redact, self._batch)
-            self._load, self._share = 0, 1
+            self._batch, self._load = Batch(self.store, self.settings.redact, batch), 0
+        # What is stored is safe, and the next catch-up indexes it if this cannot.
+        with suppress(OSError):
+            for revision in batch.revisions:
+                self.indexer.drop(revision.dropped)
+                self.indexer.add(block for block, _ in revision.added)
 
     def _commit(self, batch: Batch) -> bool:
         with transaction(self.store, "DEFERRED"):
             batch.revise()
-        with ExitStack() as stack:
-            staged = self.stage(
-                [block for each in batch.revisions for block, _ in each.added], stack
-            )
-            with self.data.lock("commit"):
-                if self.catalog.generation() < 0 and not block_count(self.store):
-                    # To a reader, stored sessions without an index mean damage.
-                    self.catalog.commit([])
-                with transaction(self.store):
-                    if not batch.is_current() or not all(map(self.catalog.is_staged, staged)):
-                        return False
-                    batch.write()
-                # What is stored is safe, and the next catch-up indexes it if this cannot.
-                with suppress(OSError):
-                    self.adopt(
-                        staged, [block for each in batch.revisions for block in each.dropped]
-                    )
+        with self.data.lock("commit"):
+            if self.catalog.generation() < 0 and not block_count(self.store):
+                # To a reader, stored sessions without an index mean damage.
+                self.catalog.commit([])
+            with transaction(self.store):
+                if not batch.is_current():
+                    return False
+                batch.write()
         self.outcomes.update((session_key(name), "forgotten") for name, _, _ in batch.kept_out)
         for revision in batch.revisions:
             outcome = "updated" if revision.is_change else "unchanged"
@@ -142,44 +141,8 @@ class Writer:
         if self.outcomes.get(session, "unchanged") == "unchanged":
             self.outcomes[session] = outcome
 
-    def stage(self, blocks: list[Block], stack: ExitStack) -> list[OpenSegment]:
-        if "_vocabulary" in vars(self) and len(self._vocabulary) > _MAX_TOKENS_KEPT:
-            del self._vocabulary
-        return [
-            stack.enter_context(self.catalog.staged(invert(group, self._vocabulary)))
-            for group in _segment_groups(blocks)
-        ]
-
-    def adopt(self, staged: list[OpenSegment], dropped: list[int]) -> None:
-        """Commits staged segments to the index. The caller holds the commit lock."""
-        if staged or dropped:
-            segments, _ = self.catalog.salvage()
-            delete_blocks(
-                segments,
-                dropped + [key for _, arrays in staged for key in arrays.block_ids.tolist()],
-            )
-            self.catalog.commit(segments + staged)
-
 
 def _holds_secret(bookmark: bytes) -> bool:
     """A reader's state holds titles as the source has them."""
     state = msgspec.msgpack.decode(bookmark)
     return bool(redact_value(state) != state)
-
-
-def _segment_groups(blocks: list[Block]) -> Iterator[list[Block]]:
-    """Usually one. A single session can be larger than a batch."""
-    group: list[Block] = []
-    load = 0
-    for block in blocks:
-        if load > 1.3 * BATCH_CHARACTERS:
-            yield group
-            group, load = [], 0
-        group.append(block)
-        load += _load(block.messages)
-    if group:
-        yield group
-
-
-def _load(messages: list[Message]) -> int:
-    return sum([len(message.content) for message in messages]) + _MESSAGE_CHARACTERS * len(messages)

@@ -13,7 +13,13 @@ import numpy as np
 from index.data_folder import DataFolder
 from index.errors import IndexDamaged
 from index.inverted.arrays import Array
-from index.inverted.codec import ArraySegment, contents_path, latest_generation, read_contents, write_contents
+from index.inverted.codec import (
+    ArraySegment,
+    contents_path,
+    latest_generation,
+    read_contents,
+    write_contents,
+)
 from index.inverted.segment import SegmentArrays, checksum_of, map_segment, write_segment
 
 
@@ -44,7 +50,7 @@ class Generation(NamedTuple):
         return (
             os.access(self.contents, os.F_OK)
             and not os.access(self.successor, os.F_OK)
-            and all([_stamp(descriptor) == stamp for descriptor, stamp in self.stamps])
+            and all(_stamp(descriptor) == stamp for descriptor, stamp in self.stamps)
         )
 
 
@@ -74,7 +80,11 @@ class Catalog:
                     segments,
                     contents_path(self._folder, number),
                     contents_path(self._folder, number + 1),
-                    [(own.file.descriptor, stamp) for stamp, own in self._mapped.values() if own.file],
+                    [
+                        (own.file.descriptor, stamp)
+                        for stamp, own in self._mapped.values()
+                        if own.file
+                    ],
                 )
 
     def close(self) -> None:

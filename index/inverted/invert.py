@@ -1,131 +1,104 @@
 """Builds a segment from messages: one integer for each occurrence, and one sort."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
 
 import numpy as np
 
-from index.inverted.arrays import Array, narrowed, offsets, ranges, run_sizes, run_starts
+from index.inverted.arrays import Array, narrowed, offsets, ranges, run_starts
 from index.inverted.documents import CATEGORIES, TITLE, TITLE_INDEX, Block, identity, searched_text
 from index.inverted.segment import PASSAGE, SegmentArrays, passage_counts
 from index.inverted.vocabulary import Vocabulary
 from index.inverted.words import TERM_BYTES
 
-# Small enough for a chunk's arrays to stay in the processor's cache.
-_CHUNK_BYTES = 1 << 18
-_RANK_SHIFT = 32
-_NO_TERM = np.iinfo(np.int64).min
+# A key is a term's number, then a passage's, then a position in it.
+_PASSAGE_BITS = 28
+_POSITION_BITS = 8
+_TERM_SHIFT = _PASSAGE_BITS + _POSITION_BITS
+_KEYS_AT_ONCE = 1 << 15
+# Bounds the memory that building a segment takes.
+FULL_OCCURRENCES = 8_000_000
 
 
-def invert(blocks: list[Block], vocabulary: Vocabulary) -> SegmentArrays:
-    messages = [message for block in blocks for message in block.messages]
-    chunks = [vocabulary.tokens(texts) for texts in _chunked(map(searched_text, messages))]
-    expander = _Expander(vocabulary, chunks)
-    keys, lengths = expander.occurrences(chunks)
-    keys.sort()
-    positions = keys.astype(np.uint32)
-    positions -= positions // PASSAGE * PASSAGE
-    # What is left of a key is the same for all of a term's occurrences in one passage.
-    keys -= positions
-    starts = run_starts(keys)
-    keys = keys[starts]
+class Inverter:
+    """Takes blocks a few at a time, while they are in the processor's cache, and keeps no text."""
 
-    firsts = np.array([block.first for block in blocks], np.int32)
-    sizes = np.array([len(block.messages) for block in blocks], np.int32)
-    categories = np.array([CATEGORIES[m.kind, m.role] for m in messages], np.uint8)
-    categories[offsets(sizes)[:-1][firsts == TITLE_INDEX]] = TITLE
-    return SegmentArrays(
-        block_ids=np.array([block.id for block in blocks], np.int64),
-        block_sessions=np.array([block.session for block in blocks], np.int64),
-        block_firsts=firsts,
-        block_sizes=sizes,
-        lengths=narrowed(lengths),
-        categories=categories,
-        times=np.array([m.timestamp or 0 for m in messages]).clip(0, 2**32 - 1).astype(np.uint32),
-        identities=np.array([identity(message) for message in messages], np.uint64),
-        **posting_arrays(
-            expander.terms,
-            keys >> _RANK_SHIFT,
-            keys.astype(np.uint32) // PASSAGE,
-            run_sizes(starts, len(positions)),
-        ),
-        positions=positions.astype(np.uint8),
-        file=None,
-    )
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self._columns: defaultdict[str, list[Array]] = defaultdict(list)
+        # Kept for the next segment: new memory is slow to touch, and untouched memory is free.
+        self._keys = np.empty(FULL_OCCURRENCES + FULL_OCCURRENCES // 8, np.int64)
+        self.passage_count = self.occurrence_count = 0
+
+    def add(self, blocks: list[Block]) -> None:
+        messages = [message for block in blocks for message in block.messages]
+        terms, positions, starts = self.vocabulary.occurrences(list(map(searched_text, messages)))
+        lengths = np.diff(starts)
+        passages = offsets(passage_counts(lengths)) + self.passage_count
+        self.passage_count = int(passages[-1])
+        addresses = ranges(passages[:-1] * PASSAGE, lengths)[positions]
+        addresses += addresses // PASSAGE * ((1 << _POSITION_BITS) - PASSAGE)
+        start, end = self.occurrence_count, self.occurrence_count + len(terms)
+        if end > len(self._keys):
+            self._keys = np.concatenate([self._keys[:start], np.empty(len(terms), np.int64)])
+        np.bitwise_or(terms << _TERM_SHIFT, addresses, out=self._keys[start:end])
+        self.occurrence_count = end
+
+        firsts = np.array([block.first for block in blocks], np.int32)
+        sizes = np.array([len(block.messages) for block in blocks], np.int32)
+        categories = np.array([CATEGORIES[m.kind, m.role] for m in messages], np.uint8)
+        categories[offsets(sizes)[:-1][firsts == TITLE_INDEX]] = TITLE
+        times = np.array([m.timestamp or 0 for m in messages]).clip(0, 2**32 - 1)
+        columns: dict[str, Array] = {
+            "block_ids": np.array([block.id for block in blocks], np.int64),
+            "block_sessions": np.array([block.session for block in blocks], np.int64),
+            "block_firsts": firsts,
+            "block_sizes": sizes,
+            "lengths": narrowed(lengths),
+            "categories": categories,
+            "times": times.astype(np.uint32),
+            "identities": np.array(list(map(identity, messages)), np.uint64),
+        }
+        for name, values in columns.items():
+            self._columns[name].append(values)
+
+    def finish(self) -> SegmentArrays:
+        """The segment of the blocks added since the last call. There must be some."""
+        keys, columns = self._keys[: self.occurrence_count], self._columns
+        self._columns, self.passage_count, self.occurrence_count = defaultdict(list), 0, 0
+        terms = np.array(list(self.vocabulary.terms), f"S{TERM_BYTES}")
+        order = terms.argsort()
+        number_to_rank = np.empty_like(order)
+        number_to_rank[order] = (np.arange(len(order)) - order) << _TERM_SHIFT
+        for start in range(0, len(keys), _KEYS_AT_ONCE):
+            keys[start : start + _KEYS_AT_ONCE] += number_to_rank[
+                keys[start : start + _KEYS_AT_ONCE] >> _TERM_SHIFT
+            ]
+        keys.sort()
+        positions = keys.astype(np.uint8)
+        # What is left of a key is the same for all of a term's occurrences in one passage.
+        keys >>= _POSITION_BITS
+        starts = run_starts(keys)
+        # A count fits a byte, so the low bytes of the starts are enough to tell it.
+        counts = np.diff(starts.astype(np.uint8), append=np.uint8(len(keys) % 256))
+        keys = keys[starts]
+        passages = keys.astype(np.uint32)
+        passages &= (1 << _PASSAGE_BITS) - 1
+        keys >>= _PASSAGE_BITS
+        return SegmentArrays(
+            **{name: np.concatenate(parts) for name, parts in columns.items()},
+            **posting_arrays(terms[order], keys, passages, counts),
+            positions=positions,
+            file=None,
+        )
 
 
 def posting_arrays(terms: Array, ranks: Array, passages: Array, counts: Array) -> dict[str, Array]:
     """From postings in order, each with its term's rank. Terms that have none are left out."""
     starts = run_starts(ranks)
-    position_starts = offsets(np.add.reduceat(counts, starts, dtype=np.int64))
+    position_starts = offsets(np.add.reduceat(counts, starts, dtype=np.uint32))
     return {
         "terms": terms.take(ranks.take(starts)),
         "starts": narrowed(np.column_stack([np.append(starts, len(ranks)), position_starts])),
         "passages": narrowed(passages),
-        "counts": counts.astype(np.uint8),
+        "counts": counts,
     }
-
-
-def _chunked(texts: Iterable[bytes]) -> Iterator[list[bytes]]:
-    chunk: list[bytes] = []
-    size = 0
-    for text in texts:
-        chunk.append(text)
-        size += len(text)
-        if size >= _CHUNK_BYTES:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
-
-
-class _Expander:
-    """Turns tokens into occurrences, each packed as its term's rank and its address."""
-
-    def __init__(self, vocabulary: Vocabulary, chunks: list[tuple[Array, Array]]) -> None:
-        self._widths = np.array(vocabulary.widths, np.uint32)
-        self._first_entries = np.array(vocabulary.first_entries, np.int64)
-        self._sizes = np.diff(self._first_entries).astype(np.int32)
-        uses = np.zeros(len(vocabulary), np.int64)
-        for numbers, _ in chunks:
-            np.add.at(uses, numbers, 1)
-        self._total = int((uses * self._sizes).sum())
-        entry_terms = np.array(vocabulary.entry_terms, np.int64)
-        is_present = np.zeros(len(vocabulary.terms), bool)
-        is_present[entry_terms[(uses > 0).repeat(self._sizes)]] = True
-        present = is_present.nonzero()[0]
-        terms = np.array(list(vocabulary.terms), f"S{TERM_BYTES}").take(present)
-        order = terms.argsort()
-        self.terms = terms.take(order)
-        ranks = np.zeros(len(is_present), np.int64)
-        ranks[present.take(order)] = np.arange(len(order))
-
-        self._entries = ranks.take(entry_terms) << _RANK_SHIFT
-        self._entries += np.array(vocabulary.entry_offsets, np.int64)
-        self._leading = np.full(len(vocabulary), _NO_TERM)
-        has_terms = self._sizes > 0
-        self._leading[has_terms] = self._entries.take(self._first_entries[:-1][has_terms])
-
-    def occurrences(self, chunks: list[tuple[Array, Array]]) -> tuple[Array, Array]:
-        """All occurrences, in no order, and the length of each document. Empties `chunks`."""
-        keys = np.empty(self._total, np.int64)
-        lengths = []
-        filled = first_passage = 0
-        while chunks:
-            numbers, per_text = chunks.pop(0)
-            numbers = numbers.astype(np.intp)
-            positions = offsets(self._widths[numbers])
-            doc_starts = positions.take(offsets(per_text))
-            lengths.append(np.diff(doc_starts))
-            passages = offsets(passage_counts(lengths[-1])) + first_passage
-            first_passage = int(passages[-1])
-            addresses = positions[:-1] + (passages * PASSAGE - doc_starts)[:-1].repeat(per_text)
-            leading = self._leading[numbers] + addresses
-            sizes = self._sizes[numbers]
-            compound = (sizes > 1).nonzero()[0]
-            more = sizes.take(compound) - 1
-            entries = ranges(self._first_entries.take(numbers.take(compound)) + 1, more)
-            others = self._entries.take(entries) + addresses.take(compound).repeat(more)
-            for part in (leading[leading >= 0], others):
-                keys[filled : filled + len(part)] = part
-                filled += len(part)
-        return keys, np.concatenate(lengths)

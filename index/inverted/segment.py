@@ -144,4 +144,4 @@ def map_segment(path: Path) -> SegmentArrays:
         offset += columns[name].nbytes + -columns[name].nbytes % _ALIGNMENT
     arrays = SegmentArrays(**columns, file=SegmentFile(file.fileno(), offsets))
     # Every commit looks at these, and touching a mapping brings in far more than was touched.
-    return replace(arrays, **{name: arrays.read(name) for name in BLOCK_COLUMNS})
+    return replace(arrays, **{name: arrays.read(name) for name in BLOCK_COLUMNS}, file=arrays.file)

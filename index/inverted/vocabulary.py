@@ -1,14 +1,15 @@
-"""Turns text into numbered tokens without running Python for each occurrence.
+"""Turns text into terms and positions without running Python for each occurrence.
 
 A token is a run of the bytes that words can hold. Each distinct token is analysed once.
 """
 
 import string
 from array import array
+from typing import NamedTuple
 
 import numpy as np
 
-from index.inverted.arrays import Array, first_places
+from index.inverted.arrays import Array, offsets, ranges
 from index.inverted.words import positioned_terms
 
 _TOKEN_BYTES = set(f"{string.ascii_letters}{string.digits}_.-+#".encode()) | set(range(128, 256))
@@ -16,68 +17,106 @@ _ZERO_THE_REST = bytes(byte if byte in _TOKEN_BYTES else 0 for byte in range(256
 # Leads every character from U+2000 to U+2FFF: arrows, dashes, quotes and box drawing.
 _PUNCTUATION_LEAD = 0xE2
 _IS_DIGIT = np.array([chr(byte) in string.digits for byte in range(256)])
-_TABLE_BITS = 18
-_KEY_BYTES = 16
-_FIRST_BYTES = np.array([(1 << 8 * min(n, 8)) - 1 for n in range(_KEY_BYTES + 1)], np.uint64)
-_SECOND_BYTES = np.array([(1 << 8 * max(n - 8, 0)) - 1 for n in range(_KEY_BYTES + 1)], np.uint64)
+_TABLE_BITS = 19
+_HASHED_BYTES = 40
+_FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
+class Occurrences(NamedTuple):
+    """Each has a term's number, and a position counted through all the texts."""
+
+    terms: Array
+    positions: Array
+    # Where each text starts, then where the last one ends.
+    text_starts: Array
+
+
 class Vocabulary(dict[bytes, int]):
-    """Token numbers, and for each token its terms, as arrays that are indexed by those numbers."""
+    """Each token's code: its term's number if it is one plain word, else `~` its own number."""
 
     def __init__(self) -> None:
         self.terms: dict[bytes, int] = {}
-        self.widths = array("i")
-        self.first_entries = array("q", [0])
-        self.entry_terms = array("i")
-        self.entry_offsets = array("i")
-        # A direct-mapped cache in front of the dict, keyed by a short token's own bytes.
-        # A row is two halves of the key and the number, which one cache line then brings together.
-        self._table = np.zeros((1 << _TABLE_BITS, 4), np.uint64)
+        # For each token that is no plain word: its first entry, how many it has, and its width.
+        self._compounds = array("i")
+        # For each entry: a term's number, and its position in the token.
+        self._entries = array("i")
+        # A direct-mapped cache in front of the dict. A row is a token's key and its code.
+        self._table = np.zeros((1 << _TABLE_BITS, 2), np.int64)
 
     def __missing__(self, token: bytes) -> int:
         entries, width = positioned_terms(token.decode())
         terms = self.terms
-        for term, offset in entries:
-            self.entry_terms.append(terms.setdefault(term, len(terms)))
-            self.entry_offsets.append(offset)
-        self.widths.append(width)
-        self.first_entries.append(len(self.entry_terms))
-        number = self[token] = len(self)
-        return number
+        if width == 1 == len(entries):
+            code = terms.setdefault(entries[0][0], len(terms))
+        else:
+            code = ~(len(self._compounds) // 3)
+            self._compounds.extend((len(self._entries) // 2, len(entries), width))
+            for term, position in entries:
+                self._entries.extend((terms.setdefault(term, len(terms)), position))
+        self[token] = code
+        return code
 
-    def tokens(self, texts: list[bytes]) -> tuple[Array, Array]:
-        """The number of each token in `texts`, and how many tokens each text has."""
-        cleaned = b"\0".join([b"", *texts, bytes(_KEY_BYTES)]).translate(_ZERO_THE_REST)
-        data = np.frombuffer(cleaned, np.uint8)
-        inside = data != 0
-        leads = (data == _PUNCTUATION_LEAD).nonzero()[0]
-        inside[leads] = inside[leads + 1] = inside[leads + 2] = False
-        # Only a version has a dot within a word, and `a.b.c` would be one more distinct token.
-        dots = (data == ord(".")).nonzero()[0]
-        inside[dots] = _IS_DIGIT.take(data.take(dots - 1)) & _IS_DIGIT.take(data.take(dots + 1))
-        edges = (inside[1:] != inside[:-1]).nonzero()[0]
-        starts, ends = edges[::2] + 1, edges[1::2] + 1
-        lengths = ends - starts
+    def occurrences(self, texts: list[bytes]) -> Occurrences:
+        """In no order."""
+        cleaned = b"\0".join([b"", *texts, bytes(8)]).translate(_ZERO_THE_REST)
+        starts, ends = _token_spans(cleaned)
+        codes = self._codes(cleaned, starts, ends)
+        compound = (codes < 0).nonzero()[0]
+        compounds = np.frombuffer(self._compounds, np.intc).reshape(-1, 3)
+        firsts, sizes, own_widths = compounds.take(~codes[compound], 0).T
+        widths = np.ones(len(codes), np.int64)
+        widths[compound] = own_widths
+        positions = offsets(widths)
+        entries = np.frombuffer(self._entries, np.intc).reshape(-1, 2)
+        terms, shifts = entries.take(ranges(firsts, sizes), 0).T
+        plain = (codes >= 0).nonzero()[0]
+        first_tokens = starts.searchsorted(np.cumsum([1] + [len(text) + 1 for text in texts]))
+        return Occurrences(
+            np.concatenate([codes[plain], terms]),
+            np.concatenate([positions[plain], positions[compound].repeat(sizes) + shifts]),
+            positions[first_tokens],
+        )
 
-        eight_bytes = np.ndarray((len(data) - 7,), "<u8", cleaned, strides=(1,))
-        clipped = np.minimum(lengths, _KEY_BYTES)
-        firsts = eight_bytes[starts] & _FIRST_BYTES[clipped]
-        seconds = eight_bytes[8:][starts] & _SECOND_BYTES[clipped]
-        slots = (((seconds * _ODD + firsts) * _ODD) >> np.uint64(64 - _TABLE_BITS)).view(np.int64)
-        rows = self._table.take(slots, axis=0, mode="wrap")
-        numbers = rows[:, 2].astype(np.int32)
-        missed = (
-            (rows[:, 0] != firsts) | (rows[:, 1] != seconds) | (lengths > _KEY_BYTES)
-        ).nonzero()[0]
+    def _codes(self, cleaned: bytes, starts: Array, ends: Array) -> Array:
+        keys, slots = _keys(cleaned, starts, ends - starts)
+        rows = self._table.take(slots, 0)
+        codes = rows[:, 1].copy()
+        missed = ((rows[:, 0] != keys) | (ends - starts > _HASHED_BYTES)).nonzero()[0]
         spans = zip(starts[missed].tolist(), ends[missed].tolist(), strict=True)
-        numbers[missed] = [self[cleaned[start:end]] for start, end in spans]
+        codes[missed] = [self[cleaned[start:end]] for start, end in spans]
+        missed = missed[ends[missed] - starts[missed] <= _HASHED_BYTES]
+        # Where several want one slot, any may get it, but its key and its code must go together.
+        self._table[slots[missed], 0] = keys[missed]
+        missed = missed[self._table[slots[missed], 0] == keys[missed]]
+        self._table[slots[missed], 1] = codes[missed]
+        return codes
 
-        short = missed[lengths[missed] <= _KEY_BYTES]
-        short = short[first_places(slots[short])]
-        for column, values in enumerate((firsts, seconds, numbers)):
-            self._table[slots[short], column] = values[short]
 
-        text_starts = np.cumsum([1] + [len(text) + 1 for text in texts])
-        return numbers, np.diff(starts.searchsorted(text_starts))
+def _token_spans(cleaned: bytes) -> tuple[Array, Array]:
+    data = np.frombuffer(cleaned, np.uint8)
+    inside = data != 0
+    leads = (data == _PUNCTUATION_LEAD).nonzero()[0]
+    inside[leads] = inside[leads + 1] = inside[leads + 2] = False
+    # Only a version has a dot within a word, and `a.b.c` would be one more distinct token.
+    dots = (data == ord(".")).nonzero()[0]
+    inside[dots] = _IS_DIGIT.take(data.take(dots - 1)) & _IS_DIGIT.take(data.take(dots + 1))
+    edges = (inside[1:] != inside[:-1]).nonzero()[0]
+    return edges[::2] + 1, edges[1::2] + 1
+
+
+def _keys(cleaned: bytes, starts: Array, lengths: Array) -> tuple[Array, Array]:
+    """A token of up to eight bytes is its own key, and a longer one has a hash. Also its slot."""
+    eight_bytes = np.ndarray((len(cleaned) - 7,), "<u8", cleaned, strides=(1,))
+    keys = eight_bytes[starts] & _FIRST_BYTES.take(lengths, mode="clip")
+    longer = (lengths > 8).nonzero()[0]
+    for done in range(8, _HASHED_BYTES, 8):
+        left = lengths[longer] - done
+        mixed = keys[longer]
+        for _ in range(2):
+            mixed *= _ODD
+            mixed ^= mixed >> np.uint64(31)
+        mixed ^= eight_bytes[starts[longer] + done] & _FIRST_BYTES.take(left, mode="clip")
+        keys[longer] = mixed
+        longer = longer[left > 8]
+    return keys.view(np.int64), (keys * _ODD >> np.uint64(64 - _TABLE_BITS)).view(np.int64)

@@ -23,7 +23,7 @@ _WORD = (
     r"([A-Za-z](?:\+\+|#)(?![A-Za-z])|[vV]?[0-9]+(?:\.[0-9]+)+[A-Za-z0-9]*|{letters})"
 )
 _ASCII_WORD = re.compile(_WORD.format(letters=r"\w+"), re.ASCII)
-_PART_BREAK = re.compile(r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z])(?![A-Z]s(?![a-z]))")
+_PART_BREAK = re.compile(r"_+|(?=[A-Z])(?:(?<=[a-z])|(?<=[A-Z0-9])(?=.[a-z])(?!.s(?![a-z])))")
 _PUNCTUATION = re.compile("[\u2000-\u2fff]")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0652]")
 _PLAIN_LETTERS = str.maketrans(

@@ -26,7 +26,9 @@ def brief_sessions(store: Store, condition: Condition, ending: str = "") -> dict
         condition.values,
     )
     return {
-        key: BriefSession(session_id, cut(name, 80), source, iso(time), folder, parent, bool(archived))
+        key: BriefSession(
+            session_id, cut(name, 80), source, iso(time), folder, parent, bool(archived)
+        )
         for key, session_id, name, source, time, folder, parent, archived in rows
     }
 

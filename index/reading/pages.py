@@ -56,7 +56,9 @@ class Pager:
         )
         self._page = SessionPage(session_info(row, METADATA_BYTES), [], row.size - 1)
         if not request.cursor:
-            children = brief_sessions(store, sight.also("parent_id = ?", row.id), "ORDER BY created_at, id")
+            children = brief_sessions(
+                store, sight.also("parent_id = ?", row.id), "ORDER BY created_at, id"
+            )
             self._page.subagents = list(children.values())[:_MAX_SUBAGENTS]
             for child in self._page.subagents:
                 child.working_dir = child.parent_id = None

@@ -14,9 +14,7 @@ _CLAUSE = (1 << _CLAUSE_BITS) - 1
 _STEPS = np.arange(-REACH, REACH + 1)[:, None]
 
 
-def window_scores(
-    view: View, passages: Array, clauses: list[Postings], idfs: Array
-) -> Array:
+def window_scores(view: View, passages: Array, clauses: list[Postings], idfs: Array) -> Array:
     """BM25 of each passage with its neighbours. A clause is its passages and scaled counts."""
     window = view.passage_at[view.slots[passages] + _STEPS].astype(np.intp)
     counts = np.empty((len(clauses), *window.shape), np.float32)

@@ -2,6 +2,8 @@
 
 import threading
 
+import numpy as np
+
 from index.data_folder import DataFolder
 from index.errors import IndexDamaged
 from index.inverted.catalog import Catalog, Generation, live_block_ids
@@ -10,6 +12,7 @@ from index.search.view import View
 from index.sight import Condition
 from index.store.blocks import block_count
 from index.store.database import Store
+from index.store.integers import integers
 
 
 class Corpora:
@@ -28,7 +31,8 @@ class Corpora:
                 segments = self._latest(self._catalog.read()).segments
             except IndexDamaged:
                 return False
-            return len(live_block_ids(segments)) == block_count(store)
+            stored = integers(store, "id", "blocks")
+            return np.array_equal(np.sort(live_block_ids(segments)), np.sort(stored))
 
     def current(self, store: Store, sight: Condition, of_context: bool) -> Corpus:
         with self._lock:

@@ -63,9 +63,7 @@ def _sessions(store: Store, sight: Condition, keys: list[int]) -> dict[int, Brie
     return brief_sessions(store, wanted)
 
 
-def _placed(
-    store: Store, found: Found, session: BriefSession, marks: list[str]
-) -> list[_Placed]:
+def _placed(store: Store, found: Found, session: BriefSession, marks: list[str]) -> list[_Placed]:
     indexes = found.indexes
     messages = texts_at(store, found.key, [index for index in indexes if index != TITLE_INDEX])
     # Where only the title matched, the place to read is the start.
@@ -88,7 +86,9 @@ def hits_within_budget(
     for rank, each in enumerate(found):
         # The store commits first, so for a moment the index can name what is gone.
         if session := sessions.get(each.key):
-            hits.append(Hit(session, [], [sessions[key].id for key in each.copies if key in sessions]))
+            hits.append(
+                Hit(session, [], [sessions[key].id for key in each.copies if key in sessions])
+            )
             placed.append(_placed(store, each, session, marks))
             covered.append(rank + 1)
     _fill(hits, placed)

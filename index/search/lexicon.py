@@ -33,9 +33,12 @@ class Lexicon:
         files = [segment.file for segment in segments if segment.file]
         self.descriptors = [file.descriptor for file in files]
         self.passage_types = [segment.passages.dtype for segment in segments]
-        self._offsets = np.array([[file.offsets[name] for file in files] for name in _COLUMNS], np.int64)
+        self._offsets = np.array(
+            [[file.offsets[name] for file in files] for name in _COLUMNS], np.int64
+        )
         self._item_bytes = np.array(
-            [[getattr(segment, name).itemsize for segment in segments] for name in _COLUMNS], np.int64
+            [[getattr(segment, name).itemsize for segment in segments] for name in _COLUMNS],
+            np.int64,
         )
 
     def between(self, bounds: Sequence[bytes]) -> "Stretches":
@@ -123,7 +126,7 @@ class TermRange:
 
     def widths(self) -> Array:
         """For each posting, the positions that its term covers."""
-        widths = []
+        widths: list[int] = []
         for segment, first, end in self._pieces():
             widths += map(width_of, segment.terms[first:end].tolist())
         sizes = [np.diff(each.starts[first : end + 1, 0]) for each, first, end in self._pieces()]

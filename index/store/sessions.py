@@ -108,7 +108,10 @@ def write_revision(store: Store, revision: Revision) -> None:
     )
     store.executemany(
         "INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?)",
-        [(block.id, key, block.first, len(block.messages), *data) for block, data in revision.added],
+        [
+            (block.id, key, block.first, len(block.messages), *data)
+            for block, data in revision.added
+        ],
     )
     store.executemany(
         "INSERT INTO touched_files VALUES (?, ?, ?)"

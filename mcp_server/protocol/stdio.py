@@ -1,7 +1,7 @@
 """Serves over stdio.
 
-The SDK's own streams hand every message to another task, and every read, write and flush to a worker
-thread, which takes longer than most calls do.
+The SDK's own streams hand every message to another task, and every read, write and flush to a
+worker thread, which takes longer than most calls do.
 """
 
 import asyncio
@@ -70,7 +70,10 @@ def serve_stdio(history: History, read_only: bool) -> None:
     async def serve() -> None:
         asyncio.get_running_loop().call_later(_IDLE_START_SECONDS, history.keep_fresh)
         output = _Output(history.keep_fresh)
-        async with stdio_server(cast(Any, _lines()), cast(Any, output)) as (received, relayed), relayed:
+        async with (
+            stdio_server(cast(Any, _lines()), cast(Any, output)) as (received, relayed),
+            relayed,
+        ):
             await server.run(received, output, server.create_initialization_options())
 
     # What is loaded by now lives as long as the server, and the collector need not walk it.

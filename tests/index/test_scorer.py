@@ -13,7 +13,7 @@ from index.inverted.arrays import offsets
 from index.inverted.catalog import Catalog, delete_blocks
 from index.inverted.codec import FIELD, query
 from index.inverted.documents import Block
-from index.inverted.invert import invert
+from index.inverted.invert import Inverter
 from index.inverted.merge import merge
 from index.inverted.segment import PASSAGE, passage_counts, passage_lengths
 from index.inverted.vocabulary import Vocabulary
@@ -26,6 +26,13 @@ from parsers.records import Message
 
 WORDS = ["cart", "total", "round", "tax", "the", "of", "price", "404", "zebra"]
 PLAIN = Bm25(k1=1.2, b=0.75)
+
+
+def invert(blocks, vocabulary):
+    inverter = Inverter(vocabulary)
+    for block in blocks:
+        inverter.add([block])
+    return inverter.finish()
 
 
 def build(folder, seed):
