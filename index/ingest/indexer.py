@@ -1,19 +1,18 @@
 """Lets the index follow the store, in segments that span many of the store's commits."""
 
 from collections.abc import Iterable
-from contextlib import ExitStack
 
 import numpy as np
 
 from index.data_folder import DataFolder
-from index.inverted.arrays import first_places
+from index.inverted.arrays import Array, first_places
 from index.inverted.catalog import Catalog, OpenSegment, delete_blocks, live_block_ids
 from index.inverted.documents import Block
 from index.inverted.invert import FULL_OCCURRENCES, Inverter
 from index.inverted.vocabulary import Vocabulary
 from index.store.blocks import block_with_id
 from index.store.database import Store
-from index.store.integers import integers
+from index.store.integers import stored_among
 
 # Small enough for the arrays of its words to stay in the processor's cache.
 _CHUNK_CHARACTERS = 300_000
@@ -64,36 +63,40 @@ class Indexer:
 
     def flush(self) -> None:
         self._invert_chunk()
-        inverter, dropped = self._inverter, self._dropped
+        inverter, dropped = self._inverter, np.array(self._dropped, np.int64)
         self._dropped, self._share = [], 1
-        parts = [inverter.finish()] if inverter.passage_count else []
+        arrays = inverter.finish() if inverter.passage_count else None
         if len(inverter.vocabulary) > _MAX_TOKENS * 3 // 4:
             inverter.vocabulary = Vocabulary()
-        if parts or dropped:
-            with ExitStack() as stack:
-                staged = [stack.enter_context(self._catalog.staged(part)) for part in parts]
-                if self._commit(staged, dropped):
-                    return
-                block_ids = live_block_ids(staged).tolist()
-            self.drop(dropped)
-            self.add_stored(block_ids)
+        if arrays:
+            with self._catalog.staged(arrays) as staged, self._data.lock("commit"):
+                if self._is_safe(staged, dropped):
+                    return self._commit([staged], dropped)
+            self.drop(dropped.tolist())
+            self.add_stored(arrays.block_ids.tolist())
             self.flush()
+        elif len(dropped):
+            with self._data.lock("commit"):
+                self._commit([], dropped)
+        return None
 
-    def _commit(self, staged: list[OpenSegment], dropped: list[int]) -> bool:
-        """Fails if another writer took out any of the blocks: their words may be erased ones."""
-        with self._data.lock("commit"):
-            added, stored = live_block_ids(staged), integers(self._store, "id", "blocks")
-            gone = added[~np.isin(added, stored)]
-            if not np.isin(gone, dropped).all() or not all(map(self._catalog.is_staged, staged)):
-                return False
-            segments, _ = self._catalog.salvage()
-            # A block can come again, through another writer or after it was dropped.
-            delete_blocks(
-                segments, np.append(added, np.setdiff1d(np.array(dropped, np.int64), stored))
-            )
-            for entry, arrays in staged:
-                is_repeat = np.ones(len(added), bool)
-                is_repeat[first_places(added)] = False
-                entry.delete_blocks(arrays, is_repeat | np.isin(added, gone))
-            self._catalog.commit(segments + staged)
-            return True
+    def _is_safe(self, staged: OpenSegment, dropped: Array) -> bool:
+        """Whether it holds no words that another writer may have erased meanwhile."""
+        arrays = staged.arrays
+        is_gone = ~stored_among(self._store, "blocks", "id", arrays.block_ids)
+        return bool(
+            np.isin(arrays.block_ids[is_gone], dropped).all()
+            and stored_among(self._store, "sessions", "key", arrays.block_sessions[is_gone]).all()
+            and self._catalog.is_staged(staged)
+        )
+
+    def _commit(self, staged: list[OpenSegment], dropped: Array) -> None:
+        # A block can come again: after it was dropped, or through another writer.
+        dropped = dropped[~stored_among(self._store, "blocks", "id", dropped)]
+        segments, _ = self._catalog.salvage()
+        delete_blocks(segments, np.append(dropped, live_block_ids(staged)))
+        for entry, arrays in staged:
+            is_repeat = np.ones(len(arrays.block_ids), bool)
+            is_repeat[first_places(arrays.block_ids)] = False
+            entry.delete_blocks(arrays, is_repeat | np.isin(arrays.block_ids, dropped))
+        self._catalog.commit(segments + staged)

@@ -20,6 +20,7 @@ from index.search.stop_words import STOP_WORDS
 _REFINED = 100
 _MAX_VERBATIM_WORDS = 300
 _YEARS_BACK = 10
+_NO_SLOT = 1 << 62
 
 
 class Scores:
@@ -41,7 +42,8 @@ class Scores:
                 weighted *= wanted[passages]
             self._clauses.append(Postings(passages, weighted * scales))
 
-            totals = view.by_session(passages).reduce(np.add, weighted, np.float64)
+            self._by_session = view.by_session(passages)
+            totals = self._by_session.reduce(np.add, weighted, np.float64)
             holds = totals > 0
             self.has_any |= holds
             if clause.required:
@@ -53,7 +55,7 @@ class Scores:
         """Some session must be eligible. Also finds `best_messages`, one for each session."""
         view = self._view
         passages, scores = self._passage_scores()
-        by_session = view.by_session(passages)
+        by_session = view.by_session(passages) if len(self._clauses) > 1 else self._by_session
         if (self.has_any & ~eligible).any():
             scores *= by_session.spread(eligible, len(scores))
         if len(self._clauses) > 1:
@@ -63,9 +65,11 @@ class Scores:
         self._passages, self._scores = passages, scores
         best = by_session.reduce(np.maximum, scores, np.float32)
         tied = passages[scores == by_session.spread(best, len(scores))]
-        self._best_slots = np.full(len(best), len(view.passage_at) - 1, np.int32)
-        np.minimum.at(self._best_slots, view.sessions[tied], view.slots[tied])
-        self.best_messages = view.messages[view.passage_at[self._best_slots]]
+        # Of a session's equally good passages, the earliest.
+        earliest = np.full(len(best), _NO_SLOT)
+        ordered = view.slots[tied].astype(np.int64) << 32 | tied
+        np.minimum.at(earliest, view.sessions[tied].astype(np.intp), ordered)
+        self.best_messages = view.messages[earliest & 0xFFFFFFFF].astype(np.intp)
         whole = self._whole * eligible
         whole *= weights.WHOLE_SESSION / whole.max()
         total: Array = best + whole
@@ -117,7 +121,9 @@ class Scores:
             telling if len(terms) - telling.count(None) > 2 else terms
         ).passages
         # If it opens with stop words, its first word that scores may be in the next passage.
-        places = passages.searchsorted(found).clip(max=len(passages) - 1)
+        if not len(found):
+            return
+        places = np.minimum(passages.searchsorted(found), len(passages) - 1)
         places = places[(abs(passages[places] - found) <= 1) & (scores[places] > 0)]
         self.is_verbatim = len(places) > 0
         scores[places] += weights.WORD_FOR_WORD if len(plan.terms) > 2 else weights.TWO_WORDS
@@ -140,11 +146,3 @@ class Scores:
         indexes = self._view.indexes[self._view.messages[self._passages[own]]]
         indexes = indexes[np.lexsort((indexes, -self._scores[own]))]
         return list(dict.fromkeys(indexes[indexes != TITLE_INDEX].tolist()))
-
-    def best_identities(self, sessions: Array) -> Array:
-        """Forks share a title too, which has no id: the message after it stands in for it."""
-        view = self._view
-        is_title = view.indexes[self.best_messages[sessions]] == TITLE_INDEX
-        passages = view.passage_at[self._best_slots[sessions] + is_title]
-        identities: Array = view.identities[view.messages[passages]]
-        return identities

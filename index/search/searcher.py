@@ -110,7 +110,7 @@ class Search:
     def _page_of_sessions(self, scores: Scores, order: Array) -> SearchResults:
         view = self._view
         # A fork is folded into the first session whose best match is the very same message.
-        identities = scores.best_identities(order)
+        identities = view.identities[scores.best_messages[order]]
         is_kept = identities == 0
         is_kept[first_places(identities)] = True
         copies, copied = view.session_keys[order[~is_kept]], identities[~is_kept]

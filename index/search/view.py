@@ -6,6 +6,7 @@ import numpy as np
 
 from index.inverted.arrays import Array, narrowed, offsets, ranges, run_sizes, run_starts
 from index.inverted.catalog import OpenSegment
+from index.inverted.documents import TITLE_INDEX
 from index.inverted.segment import passage_counts
 from index.search.lexicon import Lexicon
 
@@ -76,16 +77,22 @@ class View:
         )
         self.passage_at[self.slots[self.live]] = self.live.nonzero()[0]
 
+        # Forks share a title too, which has no id: the message after it stands in for it.
+        titles = block_starts[:-1][(firsts == TITLE_INDEX) & live]
+        following = self.passage_at[self.slots[titles] + 1]
+        titles, following = titles[following >= 0], following[following >= 0]
+        self.identities[self.messages[titles]] = self.identities[self.messages[following]]
+
     def column(self, name: str, dtype: type) -> Array:
         parts = [segment.read(name) for segment in self.segments]
         return np.concatenate([np.zeros(0, dtype), *parts], dtype=dtype)
 
     def by_session(self, passages: Array) -> "BySession":
         """`passages` are in order."""
-        if len(passages) < 4 * len(self._run_sessions):
+        if len(passages) < 8 * len(self._run_sessions):
             sessions = self.sessions[passages]
             starts = run_starts(sessions)
-            return BySession(starts, sessions[starts], len(self.session_keys))
+            return BySession(starts, sessions[starts].astype(np.intp), len(self.session_keys))
         bounds = passages.searchsorted(self._run_starts)
         filled = (bounds[1:] > bounds[:-1]).nonzero()[0]
         return BySession(bounds[filled], self._run_sessions[filled], len(self.session_keys))

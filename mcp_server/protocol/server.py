@@ -8,7 +8,7 @@ from index.service import History
 from mcp_server import VERSION
 from mcp_server.protocol import prompts
 from mcp_server.protocol.resources import Resources
-from mcp_server.protocol.tool_calls import ToolCalls
+from mcp_server.protocol.tool_calls import ToolCalls, with_structure
 from mcp_server.tools import INSTRUCTIONS
 
 
@@ -29,5 +29,5 @@ def make_server(history: History, read_only: bool, is_clients_child: bool) -> Se
         on_get_prompt=prompts.get_prompt,
     )
     # The SDK's only default middleware traces each call, and no call here is to be reported.
-    server.middleware.clear()
+    server.middleware[:] = [with_structure]
     return server

@@ -13,8 +13,10 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, suppress
 from typing import Any, cast
 
+import msgspec
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
+from mcp.types import JSONRPCResponse
 
 from index.service import History
 from mcp_server.protocol.server import make_server
@@ -40,6 +42,11 @@ async def _lines() -> AsyncIterator[str]:
         yield mend_surrogates(line).decode(errors="replace")
 
 
+def _write(line: bytes) -> None:
+    sys.stdout.buffer.write(line)
+    sys.stdout.buffer.flush()
+
+
 class _Output(AbstractAsyncContextManager["_Output"]):
     """Takes the server's messages, and the transport's answers to lines that are no request."""
 
@@ -47,12 +54,16 @@ class _Output(AbstractAsyncContextManager["_Output"]):
         self._on_answer = on_answer
 
     async def send(self, item: SessionMessage) -> None:
-        await self.write(item.message.model_dump_json(by_alias=True, exclude_unset=True) + "\n")
+        message = item.message
+        if isinstance(message, JSONRPCResponse):
+            # Its fields are plain JSON by now, which Pydantic is slow to find out.
+            _write(msgspec.json.encode(vars(message)) + b"\n")
+        else:
+            await self.write(message.model_dump_json(by_alias=True, exclude_unset=True) + "\n")
         self._on_answer()
 
     async def write(self, text: str) -> None:
-        sys.stdout.buffer.write(text.encode())
-        sys.stdout.buffer.flush()
+        _write(text.encode())
 
     async def flush(self) -> None:
         """Nothing is held back."""

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Mapping
+from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 from anyio import to_thread
 from mcp import types
 from mcp.server import ServerRequestContext
+from mcp.server.context import CallNext, HandlerResult
 
 from index.errors import BadRequest, HistoryError
 from index.requests import argument_schema, read_request
@@ -23,6 +25,7 @@ from mcp_server.tools import TOOLS
 logger = logging.getLogger(__name__)
 # A client is the same caller in call after call.
 _caller = lru_cache(maxsize=8)(Caller)
+_structure: ContextVar[dict[str, Any] | None] = ContextVar("structure")
 
 
 class ToolCalls:
@@ -83,10 +86,8 @@ class ToolCalls:
                 f"{params.name} failed unexpectedly ({type(error).__name__}). "
                 "The server's log has the cause."
             )
-        return types.CallToolResult(
-            content=[types.TextContent(text=model_text(result))],
-            structured_content=structured(result),
-        )
+        _structure.set(structured(result))
+        return types.CallToolResult(content=[types.TextContent(text=model_text(result))])
 
     def _caller(self, meta: Mapping[str, Any]) -> Caller:
         ids = meta.get("agent-session-id") or self._goose_id, self._claude_id
@@ -95,6 +96,15 @@ class ToolCalls:
             tuple(name for name in ids if name and isinstance(name, str)),
             folder if isinstance(folder, str) else self._folder,
         )
+
+
+async def with_structure(ctx: ServerRequestContext[Any], call_next: CallNext) -> HandlerResult:
+    """Adds a tool's structured result last. The SDK would copy it three times to check the rest."""
+    _structure.set(None)
+    result = await call_next(ctx)
+    if isinstance(result, dict) and (structure := _structure.get()) is not None:
+        result["structuredContent"] = structure
+    return result
 
 
 def _failure(text: str) -> types.CallToolResult:

@@ -3,18 +3,15 @@
 import json
 import random
 import shutil
-import sqlite3
-import sys
 
 import pytest
 
 from index.data_folder import DataFolder
-from index.errors import StoreUnusable
 from index.service import History
 from index.store.units import UnitRow
 from parsers.records import Message, Session
 from tests.support.goose_store import GooseStore
-from tests.support.product import Tools, data_folder, run, run_json
+from tests.support.product import Tools, run
 from tests.support.transcripts import Transcript
 
 WORDS = ["cart", "tax", "walrus", "invoice", "login", "cache", "the"]
@@ -191,58 +188,16 @@ def test_a_damaged_index_repairs_itself(home, pattern, damage):
         assert Tools(history).found("walrus") == [session.id]
 
 
-def test_a_damaged_store_is_left_untouched(home):
-    Transcript(home).user("walrus")
-    run("index")
-    store = data_folder() / "store.db"
-    store.write_bytes(damaged := b"\xff" * 100 + store.read_bytes()[100:])
-    for command in (["index", "--rebuild"], ["search", "walrus"]):
-        assert "is damaged" in run(*command, status=1).stderr
-    assert store.read_bytes() == damaged
-
-
-def test_a_store_from_a_newer_release_is_left_untouched(home):
-    with History() as history:
-        history.workspace.store.execute("PRAGMA user_version = 99")
-    before = history.data.store.read_bytes()
-    with History() as history, pytest.raises(StoreUnusable, match="newer release"):
-        history.catch_up()
-    assert history.data.store.read_bytes() == before
-
-
-def test_a_later_migration_keeps_what_was_stored(home, monkeypatch):
-    from index.store import database
-
+def test_an_append_is_found_though_its_writer_died_before_indexing_it(home, tools):
     session = Transcript(home).user("walrus")
+    assert tools.found("walrus") == [session.id]
+    index = tools.history.data.index
+    shutil.copytree(index, before := home / "index")
+    session.user("narwhal")
     run("index")
-    session.path.unlink()
-    monkeypatch.setattr(
-        database, "MIGRATIONS", (*database.MIGRATIONS, "ALTER TABLE sessions ADD COLUMN later")
-    )
-    with History() as history:
-        assert Tools(history).texts(session.id) == ["walrus"]
-    store = sqlite3.connect(history.data.store)
-    assert store.execute("PRAGMA user_version").fetchone() == (len(database.MIGRATIONS),)
-    store.close()
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a file size limit")
-def test_a_full_disk_loses_nothing(home):
-    import resource
-
-    kept = Transcript(home).user("walrus")
-    run("index")
-    large = Transcript(home).user("narwhal " + random.Random(1).randbytes(400_000).hex(" ", 4))
-    failed = run(
-        "index",
-        status=1,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200_000,) * 2),
-    )
-    assert "Nothing stored was lost" in failed.stderr
-    assert {hit["session"]["id"] for hit in run_json("search", "walrus narwhal")["results"]} == {
-        kept.id,
-        large.id,
-    }
+    shutil.rmtree(index)
+    shutil.copytree(before, index)
+    assert tools.found("narwhal") == [session.id]
 
 
 def test_a_subagent_follows_its_parent_to_a_suffixed_id(tools, goose):

@@ -8,6 +8,7 @@ import pytest
 
 from index.errors import HistoryError, NoSuchSession
 from index.requests import DeleteRequest, SaveRequest
+from parsers.records import Message, Session
 from tests.support.data_files import all_stored_bytes
 from tests.support.product import data_folder, run
 from tests.support.transcripts import Transcript
@@ -148,3 +149,16 @@ def test_nothing_in_a_source_leads_to_a_file_outside_it(home, tools, tmp_path):
     session.path.with_name("linked.jsonl").symlink_to(outside.path)
     assert tools.listed() == [session.id]
     assert b"quokka" not in all_stored_bytes()
+
+
+def test_a_session_forgotten_while_it_awaits_indexing_leaves_no_trace(tools):
+    history = tools.history
+    writer = history.workspace.writer()
+    # Enough messages to fill a batch for the store, and too few words to fill a segment.
+    long = [Message("user", "text", f"zqwalrus{' ' * 4000}.") for _ in range(1000)]
+    for name, messages in (("1", long), ("2", [Message("user", "text", "narwhal")])):
+        writer.add(Session(source="text", external_id=name, messages=messages))
+    history.forget(["text_1"])
+    writer.flush()
+    assert b"zqwalrus" not in all_stored_bytes()
+    assert tools.found("narwhal") == ["text_2"]
