@@ -1,8 +1,8 @@
 """What a reply must admit: that indexing is not done, or that a source gave nothing."""
 
-from index.results import cut
 from index.settings import Settings
 from index.sight import Scope, source_list
+from index.sizes import cut
 from index.source_names import source_label
 from index.store import units
 from index.store.database import Store, fact

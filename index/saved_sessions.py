@@ -8,8 +8,9 @@ from index.folders import comparable
 from index.ingest.erasure import erase
 from index.ingest.writer import Writer
 from index.requests import MAX_SAVED_CHARACTERS, SaveRequest, Turn, UpdateRequest
-from index.results import METADATA_BYTES, SavedSession, session_info
+from index.results import SavedSession, session_info
 from index.sight import Condition, Scope, find_session, in_sight
+from index.sizes import METADATA_BYTES
 from index.source_names import SAVED, source_label
 from index.store.database import fact, set_fact, transaction
 from index.store.facts import SAVED_COUNTER

@@ -41,6 +41,7 @@ from index.source_names import SAVED
 from index.store.blocks import messages_from
 from index.store.database import Store, explained, fact, set_fact, transaction
 from index.store.facts import SHARE_DONE
+from index.store.sessions import with_subagents
 from index.workspace import Progress, Workspace
 from parsers.contract import Home
 
@@ -77,7 +78,7 @@ class History:
     ) -> None:
         """Reads what changed. If another process is doing so, waits up to `patience` seconds."""
         from index.ingest.catch_up import catch_up
-        from index.ingest.survey import finders
+        from index.ingest.finders import finders
 
         workspace = self.workspace
         with explained(self.data), suppress(TimeoutError):
@@ -261,7 +262,7 @@ class History:
 
     def forget(self, session_ids: list[str], dry_run: bool = False) -> list[SessionInfo]:
         """Erases sessions, hidden ones too, with their subagents. Returns what that is."""
-        from index.ingest.erasure import erase, with_subagents
+        from index.ingest.erasure import erase
 
         with self._saved_sessions(None):
             store = self.workspace.store

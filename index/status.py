@@ -9,8 +9,8 @@ from pathlib import Path
 import msgspec
 
 from index.errors import HistoryError
+from index.ingest.finders import source_finders
 from index.ingest.readings import IMPORTS
-from index.ingest.survey import source_finders
 from index.service import History
 from index.settings import Settings
 from index.sight import Condition

@@ -11,7 +11,7 @@ from typing import Any
 import click
 import msgspec
 
-from index.requests import argument_schema
+from index.arguments import argument_schema
 from index.settings import Settings
 from index.source_names import source_labels
 from mcp_server.cli.main import program

@@ -1,15 +1,15 @@
 """Works out what one or more readings of a session change in the store."""
 
-import re
 import time
 from typing import Any
 
 import msgspec
 
 from index import redaction
-from index.folders import comparable, is_absolute
+from index.folders import comparable
 from index.ingest import own_traffic
 from index.ingest.copies import merge_copies, not_yet_in
+from index.ingest.outline import is_real_prompt, opening, touched_files
 from index.inverted.documents import TITLE_INDEX
 from index.redaction.redact import redact_messages, redact_value
 from index.store import blocks
@@ -19,10 +19,8 @@ from index.store.sessions import Revision, SessionRow, row_with_id, session_key
 from parsers.records import Message, Session, present
 from parsers.sources.registry import SOURCES
 
-_OPENING_CHARACTERS = 80
 _TITLE_CHARACTERS = 1000
 _MAX_OPEN_CALLS = 100
-_BARE_COMMAND = re.compile(r"/[\w:-]+|Warmup")
 
 
 class _Ledger(msgspec.Struct, array_like=True):
@@ -188,8 +186,8 @@ class Draft:
             self._set_header(named[0], row.working_dir, row.resume, row.details())
         row.size = self._first + len(messages)
         row.message_count += _count(messages)
-        if messages and (self._first == 0 or not _is_real_prompt(row.opening)):
-            row.opening = _opening(messages, row.opening if self._first else "")
+        if messages and (self._first == 0 or not is_real_prompt(row.opening)):
+            row.opening = opening(messages, row.opening if self._first else "")
         row.ledger = msgspec.msgpack.encode(self._ledger)
 
         titled = store.execute(
@@ -208,7 +206,7 @@ class Draft:
         )
         base = row.revision
         row.revision += 1
-        touched = _touched_files([m for block, _ in added for m in block.messages], row.folder)
+        touched = touched_files([m for block, _ in added for m in block.messages], row.folder)
         return Revision(row, base, added, dropped, touched, is_change)
 
 
@@ -234,38 +232,3 @@ def _count(messages: list[Message]) -> int:
 
 def _header(row: SessionRow) -> tuple[Any, ...]:
     return row.title, row.working_dir, row.updated_at, row.details() | {"path": None}
-
-
-def _is_real_prompt(text: str) -> bool:
-    return bool(text) and not _BARE_COMMAND.fullmatch(text)
-
-
-def _opening(messages: list[Message], fallback: str) -> str:
-    """The first prompt that says something: `/clear` names no session."""
-    for message in messages:
-        if message.kind == "text" and message.role == "user":
-            text = " ".join(message.content[: 10 * _OPENING_CHARACTERS].split())
-            if _is_real_prompt(text):
-                return (
-                    text
-                    if len(text) <= _OPENING_CHARACTERS
-                    else f"{text[: _OPENING_CHARACTERS - 1].rstrip()}…"
-                )
-            fallback = fallback or text
-    return fallback
-
-
-def _touched_files(messages: list[Message], folder: str | None) -> dict[str, bool]:
-    named: dict[str, bool] = {}
-    for message in messages:
-        if message.kind == "tool_call":
-            for path in message.metadata.get("reads", ()):
-                named.setdefault(path, False)
-            for path in message.metadata.get("edits", ()):
-                named[path] = True
-    touched: dict[str, bool] = {}
-    for path, edited in named.items():
-        if folder and not is_absolute(path):
-            path = f"{folder}/{path.removeprefix('./')}"
-        touched[comparable(path)] = edited or touched.get(comparable(path), False)
-    return touched

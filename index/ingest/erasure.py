@@ -3,25 +3,11 @@
 from index.errors import NoSuchSession
 from index.ingest import upkeep
 from index.ingest.writer import Writer
-from index.store.database import Store, fact, set_fact, transaction
+from index.store.database import fact, set_fact, transaction
 from index.store.facts import ERASURE_PENDING
-from index.store.sessions import SessionRow, erase_session, select_rows, session_key
+from index.store.sessions import SessionRow, erase_session, session_key
 
 _READ_BY = "SELECT unit FROM holdings WHERE session = ?"
-
-
-def with_subagents(store: Store, rows: list[SessionRow]) -> list[SessionRow]:
-    family = {row.id: row for row in rows}
-    pending = list(rows)
-    while pending:
-        children = [
-            child
-            for child in select_rows(store, "parent_id = ?", pending.pop().id)
-            if child.id not in family
-        ]
-        family.update((child.id, child) for child in children)
-        pending += children
-    return list(family.values())
 
 
 def erase(writer: Writer, rows: list[SessionRow], keep_out: bool) -> None:

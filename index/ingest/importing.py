@@ -17,6 +17,7 @@ from index.redaction.redact import redact
 from index.store.database import Store, fact, set_fact, transaction
 from index.store.facts import WATCHED_FOLDERS
 from index.store.units import UnitRow
+from parsers.discovery import real_path
 from parsers.exports.importer import format_names, read_path
 from parsers.records import Problem, Session
 
@@ -123,7 +124,7 @@ def _file_at(path: str) -> str:
 
 
 def set_watched(store: Store, folder: Path, is_watched: bool) -> None:
-    name = str(folder.expanduser().resolve())
+    name = str(real_path(folder.expanduser()))
     with transaction(store):
         others = [known for known in fact(store, WATCHED_FOLDERS, list[str]) or () if known != name]
         set_fact(store, WATCHED_FOLDERS, others + [name] * is_watched)

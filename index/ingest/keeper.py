@@ -76,7 +76,7 @@ class Keeper(threading.Thread):
         from filelock import Timeout
 
         from index.ingest.catch_up import catch_up
-        from index.ingest.survey import finders
+        from index.ingest.finders import finders
         from index.ingest.watch import TICK_SECONDS, Watcher
 
         workspace, inputs = self._workspace, self._inputs()

@@ -13,15 +13,12 @@ import msgspec
 
 from index.ingest.readings import IMPORTS, Reading, versions
 from index.settings import Settings
-from index.store.database import Store, as_json, fact, key_of
-from index.store.facts import WATCHED_FOLDERS
+from index.store.database import Store, as_json, key_of
 from index.store.sessions import State
 from index.store.units import WITHHELD, UnitRow, withheld_mark
-from parsers.contract import Home, Source
-from parsers.discovery import Finder, companions, fingerprint, real_path
+from parsers.discovery import Finder, companions, fingerprint
 from parsers.reading import unreadable
 from parsers.records import Problem
-from parsers.sources.registry import SOURCES
 
 _DATABASE_SESSION_BYTES = 30_000
 # An export is packed, and nearly all of it is text, where a transcript is mostly envelope.
@@ -31,29 +28,6 @@ _LARGEST_EMPTY_BYTES = 64 << 10
 # A unit's fingerprint, or none if it failed: a lock or a permission can pass with no file changing.
 _STAMP = f"iif(failed AND source != '{IMPORTS.name}', '', fingerprint)"
 _LOOK_CLOSER = "matches no file"
-
-
-def finders(store: Store, settings: Settings, home: Home) -> list[Finder]:
-    """One for each folder that is looked in, whether or not it exists."""
-    watched = fact(store, WATCHED_FOLDERS, list[str]) or ()
-    return source_finders(settings, home) + [Finder(IMPORTS, Path(root)) for root in watched]
-
-
-def source_finders(settings: Settings, home: Home) -> list[Finder]:
-    found = []
-    for source in SOURCES.values():
-        if source.name not in settings.exclude_sources:
-            roots = list(source.roots(home))
-            for folder in settings.roots.get(source.name, ()):
-                roots += _further_roots(source, Path(folder).expanduser(), roots[:1])
-            found += [Finder(source, root) for root in dict.fromkeys(map(real_path, roots))]
-    return found
-
-
-def _further_roots(source: Source, folder: Path, usual: list[Path]) -> list[Path]:
-    """People name a copy of the whole home, of the program's folder, or of its history folder."""
-    within = [*source.roots(Home(folder)), *(folder / root.name for root in usual)]
-    return [root for root in within if os.path.exists(root)] or [folder]
 
 
 class SeenFile(msgspec.Struct, gc=False):

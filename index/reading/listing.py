@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from index.reading.cursors import read_cursor, write_cursor
 from index.requests import ListRequest
-from index.results import PAGE_BYTES, BriefSession, SessionList, cut, json_size, session_info
+from index.results import BriefSession, SessionList, session_info
 from index.sight import Condition, filtered, touching
+from index.sizes import PAGE_BYTES, cut, json_size
 from index.store.database import Store
 from index.store.sessions import SessionRow
 from parsers.shapes.times import iso

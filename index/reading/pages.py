@@ -11,18 +11,10 @@ from index.inverted.documents import KINDS
 from index.reading.cursors import WRONG_CURSOR, read_cursor, write_cursor
 from index.reading.listing import brief_sessions
 from index.requests import GetRequest
-from index.results import (
-    METADATA_BYTES,
-    PAGE_BYTES,
-    MessageInfo,
-    SessionPage,
-    bounded,
-    json_size,
-    message_info,
-    session_info,
-)
+from index.results import MessageInfo, SessionPage, message_info, session_info
 from index.search.snippets import best_place
 from index.sight import Condition
+from index.sizes import METADATA_BYTES, PAGE_BYTES, bounded, json_size
 from index.store.blocks import messages_from
 from index.store.database import Store
 from index.store.sessions import SessionRow

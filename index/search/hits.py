@@ -6,11 +6,12 @@ import msgspec
 
 from index.inverted.documents import TITLE_INDEX
 from index.reading.listing import brief_sessions
-from index.results import PAGE_BYTES, BriefSession, Hit, Match, json_size
+from index.results import BriefSession, Hit, Match
 from index.search.plan import Plan
 from index.search.ranking import Scores
 from index.search.snippets import Span, best_place, snippet
 from index.sight import Condition
+from index.sizes import PAGE_BYTES, json_size
 from index.store.blocks import texts_at
 from index.store.database import Store
 from index.store.sessions import row_with_id

@@ -1,9 +1,10 @@
 """Tells the caller when what was searched is not what was typed, and what to try next."""
 
 from index.requests import Filters, SearchRequest
-from index.results import Hit, cut
+from index.results import Hit
 from index.search.plan import Plan
 from index.search.snippets import highlights
+from index.sizes import cut
 
 _NARROWING = (*Filters.__struct_fields__, "exclude", "session_id", "role", "kind")
 

@@ -88,6 +88,8 @@ MIGRATIONS = (
     ALTER TABLE blocks RENAME COLUMN data TO dialogue;
     ALTER TABLE blocks ADD COLUMN rest BLOB NOT NULL DEFAULT x'';
     UPDATE blocks SET dialogue = repacked(dialogue, 0), rest = repacked(dialogue, 1);
+    CREATE INDEX sessions_counted
+        ON sessions (parent_id, source, folder, state, created_at, updated_at);
     """,
 )
 

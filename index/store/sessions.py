@@ -78,6 +78,20 @@ def row_with_id(store: Store, session_id: str) -> SessionRow | None:
     return next(iter(select_rows(store, "id = ?", session_id)), None)
 
 
+def with_subagents(store: Store, rows: list[SessionRow]) -> list[SessionRow]:
+    family = {row.id: row for row in rows}
+    pending = list(rows)
+    while pending:
+        children = [
+            child
+            for child in select_rows(store, "parent_id = ?", pending.pop().id)
+            if child.id not in family
+        ]
+        family.update((child.id, child) for child in children)
+        pending += children
+    return list(family.values())
+
+
 def unredacted_ids(store: Store, redacts: bool) -> list[str]:
     """Sessions that the current rules for secrets have not been through."""
     version = redaction.VERSION if redacts else 0

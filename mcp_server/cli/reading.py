@@ -38,7 +38,8 @@ def _given(arguments: dict[str, Any]) -> dict[str, Any]:
 @options.as_json
 def search(as_json: bool, **arguments: Any) -> None:
     """Find the sessions that best match a query."""
-    from index.requests import SearchRequest, read_request
+    from index.arguments import read_request
+    from index.requests import SearchRequest
     from index.search.caller import Caller
     from mcp_server.cli import result_text
 
@@ -62,7 +63,8 @@ def search(as_json: bool, **arguments: Any) -> None:
 @options.as_json
 def list_sessions(as_json: bool, **arguments: Any) -> None:
     """List sessions from every source, most recently updated first."""
-    from index.requests import ListRequest, read_request
+    from index.arguments import read_request
+    from index.requests import ListRequest
     from mcp_server.cli import result_text
 
     request = read_request(ListRequest, _given(arguments))
@@ -88,7 +90,8 @@ def list_sessions(as_json: bool, **arguments: Any) -> None:
 @options.as_json
 def show(as_json: bool, **arguments: Any) -> None:
     """Read a session. With --json, one page of it."""
-    from index.requests import GetRequest, read_request
+    from index.arguments import read_request
+    from index.requests import GetRequest
     from mcp_server.cli import result_text
 
     request = read_request(GetRequest, _given(arguments))

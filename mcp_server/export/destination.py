@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from index.errors import HistoryError
-from index.ingest.survey import finders
+from index.ingest.finders import finders
 from index.workspace import Workspace
 from mcp_server.whole_file import write_whole
 from parsers.discovery import real_path

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from index.ingest.erasure import with_subagents
 from index.requests import Filters
 from index.sight import Condition, filtered, find_session
 from index.store.database import Store
-from index.store.sessions import SessionRow
+from index.store.sessions import SessionRow, with_subagents
 
 
 def named_ids(store: Store, sight: Condition, names: Iterable[str]) -> list[str]:

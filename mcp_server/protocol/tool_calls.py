@@ -13,8 +13,8 @@ from mcp import types
 from mcp.server import ServerRequestContext
 from mcp.server.context import CallNext, HandlerResult
 
+from index.arguments import argument_schema, read_request
 from index.errors import BadRequest, HistoryError
-from index.requests import argument_schema, read_request
 from index.search.caller import Caller
 from index.service import History
 from mcp_server.model_text import model_text

@@ -15,8 +15,9 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
+from index.arguments import Asked, read_request
 from index.errors import BadRequest, HistoryError, NoSuchSession, ReadOnlySession
-from index.requests import Asked, DeleteRequest, UpdateRequest, read_request
+from index.requests import DeleteRequest, UpdateRequest
 from index.service import History
 from mcp_server.loopback import is_token
 from mcp_server.viewer.addresses import ListAddress, SessionAddress, session_address

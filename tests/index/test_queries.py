@@ -4,7 +4,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from index.requests import SearchRequest, read_request
+from index.arguments import read_request
+from index.requests import SearchRequest
 from tests.support.transcripts import Transcript
 
 ODD_PIECES = [

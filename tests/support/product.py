@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from index.requests import GetRequest, ListRequest, SearchRequest, read_request
+from index.arguments import read_request
+from index.requests import GetRequest, ListRequest, SearchRequest
 from index.service import History
 from mcp_server.structured import structured
 

@@ -4,6 +4,7 @@ import re
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from parsers.discovery import real_path
 from parsers.shapes.json_text import as_dict
 from parsers.shapes.sidecars import sidecar_json
 
@@ -29,7 +30,7 @@ def spilled_output(preview: str, transcript: Path) -> str | None:
     folder = session_folder(transcript)
     path = folder / "tool-results" / PureWindowsPath(named[1].strip()).name
     try:
-        own = path.resolve().parent == folder.parent.resolve() / folder.name / "tool-results"
+        own = real_path(path).parent == real_path(folder.parent) / folder.name / "tool-results"
         if own and path.is_file() and path.stat().st_size <= MAX_SPILL_BYTES:
             return path.read_bytes().decode(errors="replace")
     except (OSError, ValueError):
