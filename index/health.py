@@ -1,17 +1,17 @@
 """What a reply must admit: that indexing is not done, or that a source gave nothing."""
 
-from index.settings import Settings
 from index.sight import Scope, source_list
 from index.sizes import cut
 from index.source_names import source_label
 from index.store import units
 from index.store.database import Store, fact
 from index.store.facts import SHARE_DONE, SILENT_SOURCES
+from index.workspace import Workspace
 from parsers.sources.registry import SOURCES
 
 
 def health_notice(
-    store: Store, settings: Settings, scope: Scope, is_settled: bool, failure: str | None
+    store: Store, workspace: Workspace, scope: Scope, is_settled: bool, failure: str | None
 ) -> str | None:
     notices = [cut(failure, 300)] if failure else []
     share = fact(store, SHARE_DONE, float)
@@ -26,7 +26,7 @@ def health_notice(
         silent = fact(store, SILENT_SOURCES, list[str]) or []
         if failed or silent:
             shown = set(source_list(scope.source) if scope.source else SOURCES).difference(
-                settings.exclude_sources
+                workspace.settings.exclude_sources
             )
             for names, fault in (
                 (failed, "could not be read in full"),

@@ -106,7 +106,7 @@ class History:
 
     def settle(self) -> None:
         """Waits for a pass that is under way, unless it is a long one."""
-        if self._keeper:
+        if self._keeper and not self._keeper.is_settled:
             with explained(self.data):
                 self._keeper.wait()
 
@@ -140,7 +140,7 @@ class History:
 
     def notice(self, store: Store) -> str | None:
         failure = self._keeper.failure if self._keeper else None
-        return health_notice(store, self.workspace.settings, self.scope, self.is_settled, failure)
+        return health_notice(store, self.workspace, self.scope, self.is_settled, failure)
 
     def list_sessions(self, request: ListRequest) -> SessionList:
         with self.snapshot() as (store, sight):

@@ -1,5 +1,6 @@
 """The data folder as one process uses it: a connection for each thread, and current settings."""
 
+import os
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -20,7 +21,7 @@ class Workspace:
     def __init__(self, data: DataFolder, home: Home) -> None:
         self.data, self.home = data, home
         self._stores: dict[int, Store] = {}
-        self._settings_path = data.settings
+        self._settings_path = str(data.settings)
         self._settings: tuple[object, Settings] = None, Settings()
 
     @property
@@ -37,12 +38,12 @@ class Workspace:
     def settings(self) -> Settings:
         """An edit takes effect at once, also in a running server."""
         try:
-            status = self._settings_path.stat()
+            status = os.stat(self._settings_path)
             stamp: object = status.st_mtime_ns, status.st_size
         except (FileNotFoundError, NotADirectoryError):
             stamp = None
         if stamp != self._settings[0]:
-            self._settings = stamp, load_settings(self._settings_path)
+            self._settings = stamp, load_settings(self.data.settings)
         return self._settings[1]
 
     def writer(self) -> "Writer":

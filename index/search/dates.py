@@ -127,8 +127,8 @@ def _spelled_span(date: re.Match[str], year: int) -> Span:
     return _days(datetime(year, month, int(day)), 1) if day else _month(year, month)
 
 
-def named_spans(question: str, years: range) -> list[Span]:
-    """A date without its year could be in any of `years`."""
+def named_spans(question: str) -> list[Span]:
+    """A date without its year could be in any of the last ten."""
     lowered = question[:1000].lower()
     spans: list[Span | None] = []
     try:
@@ -137,10 +137,9 @@ def named_spans(question: str, years: range) -> list[Span]:
             if date[0] != date["month"] or lowered.endswith(
                 ("in ", "of ", "during ", "last "), 0, date.start()
             ):
-                spans += [
-                    _spelled_span(date, year)
-                    for year in ([int(date["year"])] if date["year"] else years)
-                ]
+                now = datetime.now().year
+                years = [int(date["year"])] if date["year"] else range(now - 10, now + 1)
+                spans += [_spelled_span(date, year) for year in years]
         spans += map(_span, _NAMED.findall(lowered))
     except (ValueError, OverflowError, OSError):
         pass  # February 30th names no day.

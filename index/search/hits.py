@@ -9,7 +9,7 @@ from index.reading.listing import brief_sessions
 from index.results import BriefSession, Hit, Match
 from index.search.plan import Plan
 from index.search.ranking import Scores
-from index.search.snippets import Span, best_place, snippet
+from index.search.snippets import Span, best_place, one_line, snippet
 from index.sight import Condition
 from index.sizes import PAGE_BYTES, json_size
 from index.store.blocks import texts_at
@@ -32,24 +32,28 @@ class Found(NamedTuple):
     copies: list[int]
 
 
-class _Placed(NamedTuple):
-    message_index: int
-    message: Message
-    place: Span
+class _Placed:
+    """A matching message. One that is shown whole is never searched for its best place."""
+
+    __slots__ = ("_index", "_marks", "_message", "_place")
+
+    def __init__(self, index: int, message: Message, marks: list[str]) -> None:
+        self._index, self._message, self._marks = index, message, marks
+        self._place: Span | None = None
 
     def holds(self, literal: str) -> bool:
-        start, end = self.place
-        near = self.message.content[max(start - len(literal), 0) : end + len(literal)]
+        start, end = self._place or (0, len(self._message.content))
+        near = self._message.content[max(start - len(literal), 0) : end + len(literal)]
         return literal in near.lower()
 
     def match(self, characters: int) -> Match:
-        message = self.message
-        return Match(
-            self.message_index,
-            message.role,
-            message.kind,
-            snippet(message.content, self.place, characters),
-        )
+        message, text = self._message, self._message.content
+        if len(text) <= characters:
+            shown = one_line(text).strip()
+        else:
+            self._place = self._place or best_place(text, self._marks, _USUAL // 2)
+            shown = snippet(text, self._place, characters)
+        return Match(self._index, message.role, message.kind, shown)
 
 
 def marks_of(plan: Plan, scores: Scores) -> list[str]:
@@ -70,11 +74,7 @@ def _placed(store: Store, found: Found, session: BriefSession, marks: list[str])
     # Where only the title matched, the place to read is the start.
     if not messages and (row := row_with_id(store, session.id)) and row.title:
         messages, indexes = {0: Message("user", "text", row.title)}, [0]
-    return [
-        _Placed(index, messages[index], best_place(messages[index].content, marks, _USUAL // 2))
-        for index in indexes
-        if index in messages
-    ]
+    return [_Placed(index, messages[index], marks) for index in indexes if index in messages]
 
 
 def hits_within_budget(

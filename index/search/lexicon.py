@@ -29,10 +29,11 @@ class Lexicon:
     """Passages are numbered across the segments, each segment's from its `first_passages` on."""
 
     def __init__(self, segments: list[SegmentArrays], first_passages: Array) -> None:
-        self.segments, self.first_passages = segments, first_passages
+        self.segments = segments
         files = [segment.file for segment in segments if segment.file]
         self.descriptors = [file.descriptor for file in files]
-        self.passage_types = [segment.passages.dtype for segment in segments]
+        types = [segment.passages.dtype for segment in segments]
+        self.numbering = list(zip(types, first_passages, strict=True))
         self._offsets = np.array(
             [[file.offsets[name] for file in files] for name in _COLUMNS], np.int64
         )
@@ -85,9 +86,11 @@ class TermRange:
     def postings(self) -> Postings:
         if self._postings is NOTHING and self.size:
             lexicon = self._found.lexicon
-            own = list(map(np.frombuffer, self._read(_PASSAGES), lexicon.passage_types))
-            passages = np.concatenate(own, dtype=np.intp)
-            passages += lexicon.first_passages.repeat(self._found.sizes[self._number, _COUNTS])
+            passages, end = np.empty(self.size, np.intp), 0
+            for data, (dtype, first) in zip(self._read(_PASSAGES), lexicon.numbering, strict=True):
+                if data:
+                    own = np.frombuffer(data, dtype)
+                    np.add(own, first, out=passages[end : (end := end + len(own))])
             counts = np.frombuffer(b"".join(self._read(_COUNTS)), np.uint8)
             self._postings = Postings(passages, counts)
         return self._postings

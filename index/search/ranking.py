@@ -1,7 +1,5 @@
 """Scores passages, and sessions by their best passage and as a whole."""
 
-from datetime import date
-
 import numpy as np
 
 from index.inverted.arrays import Array
@@ -10,7 +8,7 @@ from index.search import weights
 from index.search.bm25 import idf, saturated
 from index.search.closeness import pair_scores, window_scores
 from index.search.corpus import Corpus
-from index.search.dates import named_spans
+from index.search.dates import Span, named_spans
 from index.search.lexicon import Postings
 from index.search.matcher import Matcher
 from index.search.plan import Plan
@@ -19,7 +17,6 @@ from index.search.stop_words import STOP_WORDS
 
 _REFINED = 100
 _MAX_VERBATIM_WORDS = 300
-_YEARS_BACK = 10
 _NO_SLOT = 1 << 62
 
 
@@ -73,7 +70,9 @@ class Scores:
         whole = self._whole * eligible
         whole *= weights.WHOLE_SESSION / whole.max()
         total: Array = best + whole
-        return total + self._date_bonus(question) * eligible
+        if spans := named_spans(question):
+            total += self._date_bonus(spans) * eligible
+        return total
 
     def _passage_scores(self) -> tuple[Array, Array]:
         if len(self._clauses) == 1:
@@ -128,15 +127,14 @@ class Scores:
         self.is_verbatim = len(places) > 0
         scores[places] += weights.WORD_FOR_WORD if len(plan.terms) > 2 else weights.TWO_WORDS
 
-    def _date_bonus(self, question: str) -> Array | float:
+    def _date_bonus(self, spans: list[Span]) -> Array:
         """People tell of a day's events on that day or soon after."""
-        year = date.today().year
-        bonus: Array | float = 0.0
-        for start, end in named_spans(question, range(year - _YEARS_BACK, year + 1)):
-            times = self._view.times[self.best_messages]
-            times = np.where(times > 0, times, self._corpus.last_times).astype(np.float64)
+        times = self._view.times[self.best_messages]
+        times = np.where(times > 0, times, self._corpus.last_times).astype(np.float64)
+        bonus = np.zeros(len(times))
+        for start, end in spans:
             closeness = (1 - (times - end) / weights.NAMED_DATE_FADE_SECONDS).clip(0, 1)
-            bonus = np.maximum(bonus, weights.NAMED_DATE * closeness * (times >= start))
+            np.maximum(bonus, weights.NAMED_DATE * closeness * (times >= start), out=bonus)
         return bonus
 
     def best_first(self, session: int) -> list[int]:
@@ -144,5 +142,6 @@ class Scores:
         own = self._view.places_in(session, self._passages)
         own = own[self._scores[own] > 0]
         indexes = self._view.indexes[self._view.messages[self._passages[own]]]
-        indexes = indexes[np.lexsort((indexes, -self._scores[own]))]
-        return list(dict.fromkeys(indexes[indexes != TITLE_INDEX].tolist()))
+        ordered = dict.fromkeys(indexes[np.lexsort((indexes, -self._scores[own]))].tolist())
+        ordered.pop(TITLE_INDEX, None)
+        return list(ordered)

@@ -96,12 +96,15 @@ def best_place(text: str, marks: list[str], reach: int, thorough: bool = False) 
     is_folded = thorough or len(text) < _ALWAYS_FOLDED
     searched = _Text(text, is_folded)
     for number, mark in enumerate(marks):
-        others = [_needles(other)[-1][0] for other in marks[number + 1 :]]
+        others = marks[number + 1 :]
         anchors = list(
             islice(searched.spans(mark), None if thorough else _MAX_ANCHORS if others else 1)
         )
+        if len(anchors) == 1:
+            return anchors[0]
         if anchors:
-            return max(anchors, key=lambda span: _company(searched.lowered, span, others, reach))
+            needles = [_needles(other)[-1][0] for other in others]
+            return max(anchors, key=lambda span: _company(searched.lowered, span, needles, reach))
     if not is_folded and not text.isascii():
         return best_place(text, marks, reach, thorough=True)
     return _loose_place(searched.lowered, marks)
@@ -128,9 +131,9 @@ def _loose_place(lowered: str, marks: list[str]) -> Span:
 def snippet(text: str, place: Span, characters: int) -> str:
     """One line of about that many characters, with the place in its middle."""
     start, end = place
-    matched = _one_line(text[start : min(end, start + 4 * characters)])[: max(characters, 300)]
+    matched = one_line(text[start : min(end, start + 4 * characters)])[: max(characters, 300)]
     left, right = max(start - 2 * characters, 0), end + 2 * characters
-    before, after = _one_line(text[left:start]), _one_line(text[end:right])
+    before, after = one_line(text[left:start]), one_line(text[end:right])
     room = max(characters - len(matched), 0)
     kept = min(len(before), max(room // 2, room - len(after)))
     if kept < len(before) or left:
@@ -143,7 +146,7 @@ def snippet(text: str, place: Span, characters: int) -> str:
     return (before + matched + after).strip()
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     line = " ".join(f".{text}.".split())[1:-1]
     return line if line.isprintable() else _UNSEEN.sub("", line)
 
