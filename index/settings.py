@@ -9,6 +9,7 @@ from msgspec import Meta
 from index.errors import BadRequest, HistoryError
 from index.folders import comparable, matches_glob
 from index.source_names import source_named
+from parsers.shapes.encodings import encoding_of
 from parsers.sources.registry import SOURCES
 
 
@@ -47,10 +48,8 @@ def load_settings(path: Path) -> Settings:
         return Settings()
     except OSError as error:
         raise HistoryError(f"{path} cannot be read: {error.strerror}.") from None
-    from charset_normalizer import from_bytes
-
     try:
-        text = str(from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best())
+        text = data.decode(encoding_of(data))
         settings = msgspec.toml.decode(text, type=Settings)
         roots: dict[str, list[str]] = {}
         for name, folders in settings.roots.items():
@@ -58,6 +57,6 @@ def load_settings(path: Path) -> Settings:
                 raise BadRequest(f"{name} has no folder of its own; use `import --watch`")
             roots.setdefault(source_named(name), []).extend(folders)
         excluded = tuple(map(source_named, settings.exclude_sources))
-    except (msgspec.DecodeError, BadRequest) as error:
+    except (msgspec.DecodeError, UnicodeError, BadRequest) as error:
         raise HistoryError(f"{path} cannot be used: {error}. Correct it and try again.") from None
     return msgspec.structs.replace(settings, exclude_sources=excluded, roots=roots)

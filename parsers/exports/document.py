@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -10,6 +9,7 @@ from parsers.exports.containers import File
 from parsers.exports.limits import MAX_TEXT_BYTES
 from parsers.exports.report import Refused, Report
 from parsers.reading import NOT_UTF8
+from parsers.shapes.encodings import encoding_of
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
@@ -25,7 +25,7 @@ class Document:
         self.is_short = len(start) < CHUNK_BYTES
         # It may end within a character.
         self._sample = start.rstrip(_NOT_ASCII)
-        self._encoding = _encoding_of(self._sample)
+        self._encoding = encoding_of(self._sample)
         self.head = start.decode(self._encoding, "replace").lstrip("\ufeff")
 
     def open(self) -> BinaryIO:
@@ -40,7 +40,7 @@ class Document:
                 f"is larger than the limit of {MAX_TEXT_BYTES >> 20} MiB for a text transcript;"
                 " split it into several files"
             )
-        encoding = _encoding_of(data) if self._sample.isascii() else self._encoding
+        encoding = encoding_of(data) if self._sample.isascii() else self._encoding
         return "".join(self._pieces(encoding))
 
     def _pieces(self, encoding: str) -> Iterator[str]:
@@ -58,23 +58,6 @@ class Document:
                     text = decoder.decode(chunk)
                 yield text.lstrip(marks)
                 marks = ""
-
-
-def _encoding_of(data: bytes) -> str:
-    if (unicode_form := json.detect_encoding(data)) != "utf-8":
-        return unicode_form
-    from charset_normalizer import from_bytes
-
-    # Among all code pages, a few accents are too little to go by; and nearly any bytes are UTF-16.
-    others = ["utf_16_le", "utf_16_be"] if b"\0" in data[:64] else ["cp1252"]
-    # Code and terminal output look like noise to it, so no reading is ruled out as too messy.
-    matches = from_bytes(
-        data, cp_isolation=["utf_8", *others], threshold=99, preemptive_behaviour=False
-    )
-    # It ranks by how the text looks, which must not outweigh valid UTF-8.
-    if not matches or any("utf_8" in match.could_be_from_charset for match in matches):
-        return "utf-8"
-    return matches[0].encoding
 
 
 class _Joined(io.RawIOBase):

@@ -6,7 +6,7 @@ from parsers.contract import Source
 
 _MODULES = (
     "claude.source",
-    "goose",
+    "goose.source",
     "codex.source",
     "gemini_cli.source",
     "cursor.source",

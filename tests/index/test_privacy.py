@@ -97,6 +97,12 @@ def test_settings_are_read_as_people_save_them(home, tools, goose, encoding):
     assert tools.found("walrus") == [shown.id]
 
 
+def test_an_exclusion_in_utf8_holds_however_odd_it_looks(home, tools):
+    Transcript(home, "/work/→x").user("walrus")
+    configure('exclude_projects = ["/work/→x"]\n')
+    assert tools.found("walrus") == []
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from parsers.contract import Home
-from parsers.sources.goose import SOURCE
+from parsers.sources.goose.source import SOURCE
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;

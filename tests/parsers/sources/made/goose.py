@@ -1,5 +1,5 @@
 from parsers.contract import Home
-from parsers.sources.goose import SOURCE
+from parsers.sources.goose.source import SOURCE
 from tests.parsers.sources.made.files import FOLDER, START, put_rows, text
 
 SCHEMA = """

@@ -1,0 +1,133 @@
+"""Reads goose's session database, the JSONL files that came before it, and its JSON export."""
+
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+
+from parsers.contract import Home, Layout, Source, Unit
+from parsers.records import Parsed, Problem
+from parsers.shapes.json_text import as_dict, as_list, json_or_text
+from parsers.shapes.sqlite import column_names, read_only
+from parsers.shapes.times import parse_time
+from parsers.sources.goose.conversation import session_of
+
+_FINGERPRINTED = frozenset(
+    {"id", "created_at", "updated_at", "name", "description", "session_type", "working_dir"}
+)
+
+
+def _roots(home: Home) -> Iterator[Path]:
+    if (root := Path(home.env.get("GOOSE_PATH_ROOT", ""))).is_absolute():
+        yield root / "data" / "sessions"
+    elif home.platform == "win32":
+        yield home.app_config / "Block" / "goose" / "data" / "sessions"
+    else:
+        yield home.xdg_data / "goose" / "sessions"
+        if home.platform == "darwin":
+            yield home.app_config / "Block" / "goose" / "sessions"
+            yield home.app_config / "Block" / "goose" / "data" / "sessions"
+
+
+def _fingerprints(path: Path) -> dict[str, str]:
+    with read_only(path) as database:
+        columns = ", ".join(sorted(column_names(database, "sessions") & _FINGERPRINTED))
+        # Replacing a conversation gives its rows new ids and leaves `updated_at` alone.
+        rows = database.execute(
+            f"SELECT {columns or 'id'},"
+            " (SELECT count(*) || ':' || max(id) FROM messages WHERE session_id = s.id),"
+            " (SELECT length(content_json) FROM messages WHERE id ="
+            "   (SELECT max(id) FROM messages WHERE session_id = s.id))"
+            " FROM sessions s"
+        )
+        return {
+            row["id"]: repr(list(row.values()))
+            for row in rows
+            if row.get("session_type") != "hidden"
+        }
+
+
+def _read_database(unit: Unit) -> Iterator[Parsed]:
+    with read_only(unit.path) as database:
+        header = database.execute("SELECT * FROM sessions WHERE id = ?", (unit.key,)).fetchone()
+        if header and (parent := header.get("parent_session_id")):
+            started = "SELECT created_at AS parent_created_at FROM sessions WHERE id = ?"
+            header |= database.execute(started, (parent,)).fetchone() or {}
+        rows = database.execute(
+            "SELECT * FROM messages WHERE session_id = ?", (unit.key,)
+        ).fetchall()
+    turns = []
+    # Seconds and milliseconds can be mixed, so SQL cannot do the ordering.
+    for row in sorted(rows, key=lambda row: (parse_time(row["created_timestamp"]) or 0, row["id"])):
+        content = json_or_text(row["content_json"])
+        if not isinstance(content, list):
+            yield Problem(unit.where, f"row {row['id']} skipped: not valid JSON")
+            continue
+        turns.append(
+            {
+                "id": row.get("message_id"),
+                "role": row["role"],
+                "created": row["created_timestamp"],
+                "content": content,
+                "metadata": json_or_text(row.get("metadata_json")),
+            }
+        )
+    if header:
+        yield from session_of(
+            {**header, "model_config": json_or_text(header.get("model_config_json"))}, turns, unit
+        )
+
+
+def _read_legacy(unit: Unit) -> Iterator[Parsed]:
+    # goose copied these into its database and left them behind; the database goes on from there.
+    if not unit.opener and _is_in_database(unit.path):
+        return
+    with unit.json_lines() as lines:
+        records = list(lines)
+    header = records.pop(0) if records and "role" not in records[0] else {}
+    if records:
+        yield from session_of({**header, "id": header.get("id") or unit.path.stem}, records, unit)
+    yield from lines.problems
+
+
+def _is_in_database(legacy: Path) -> bool:
+    try:
+        with read_only(legacy.with_name("sessions.db")) as database:
+            return bool(
+                database.execute("SELECT 1 FROM sessions WHERE id = ?", (legacy.stem,)).fetchone()
+            )
+    except (OSError, sqlite3.Error):
+        return False
+
+
+def _read_export(unit: Unit) -> Iterator[Parsed]:
+    header = as_dict(unit.json())
+    turns = header.get("conversation")
+    yield from session_of(header, as_list(as_dict(turns).get("messages", turns)), unit)
+
+
+SOURCE = Source(
+    name="goose",
+    label="goose",
+    roots=_roots,
+    layouts=(
+        Layout(
+            patterns=("sessions.db",),
+            read=_read_database,
+            sessions=_fingerprints,
+            tables=frozenset({"sessions", "messages"}),
+        ),
+        Layout(
+            patterns=(),
+            read=_read_export,
+            recognises=lambda record: {"id", "working_dir", "conversation"} <= record.keys(),
+        ),
+        Layout(
+            patterns=("*.jsonl",),
+            read=_read_legacy,
+            recognises=lambda record: (
+                "description" in record
+                and not record.keys().isdisjoint({"working_dir", "message_count"})
+            ),
+        ),
+    ),
+)
