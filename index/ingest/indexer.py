@@ -19,8 +19,8 @@ _CHUNK_CHARACTERS = 300_000
 _MESSAGE_CHARACTERS = 200
 # With one more chunk, a segment's passage numbers still fit in 16 bits.
 _FULL_PASSAGES = 63_000
-# Bounds a vocabulary's memory.
-_MAX_TOKENS = 400_000
+# These bound a vocabulary's memory: within a segment, and from one to the next.
+_MAX_TOKENS, _MAX_TOKENS_KEPT = 400_000, 130_000
 
 
 class Indexer:
@@ -66,7 +66,7 @@ class Indexer:
         inverter, dropped = self._inverter, np.array(self._dropped, np.int64)
         self._dropped, self._share = [], 1
         arrays = inverter.finish() if inverter.passage_count else None
-        if len(inverter.vocabulary) > _MAX_TOKENS * 3 // 4:
+        if len(inverter.vocabulary) > _MAX_TOKENS_KEPT:
             inverter.vocabulary = Vocabulary()
         if arrays:
             with self._catalog.staged(arrays) as staged, self._data.lock("commit"):

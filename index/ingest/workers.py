@@ -143,7 +143,11 @@ def work() -> None:
     try:
         with explained(data):
             writer = Writer(data, open_store(data), settings)
-            writer.store.execute(f"PRAGMA synchronous = {'FULL' if is_durable else 'NORMAL'}")
+            if not is_durable:
+                # The parent's commits empty the log, so it is the one that waits for the disk.
+                writer.store.executescript(
+                    "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0"
+                )
             answer()
             while (task := requests.get()) is not None:
                 task.run(writer)
