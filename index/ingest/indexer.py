@@ -14,11 +14,11 @@ from index.store.blocks import block_with_id
 from index.store.database import Store
 from index.store.integers import stored_among
 
-# Small enough for the arrays of its words to stay in the processor's cache.
-_CHUNK_CHARACTERS = 300_000
+# Enough to be worth NumPy's cost for each call.
+_CHUNK_CHARACTERS = 500_000
 _MESSAGE_CHARACTERS = 200
 # With one more chunk, a segment's passage numbers still fit in 16 bits.
-_FULL_PASSAGES = 63_000
+_FULL_PASSAGES = 62_000
 # These bound a vocabulary's memory: within a segment, and from one to the next.
 _MAX_TOKENS, _MAX_TOKENS_KEPT = 400_000, 130_000
 

@@ -26,7 +26,7 @@ from index.store.sessions import (
 from index.store.units import WITHHELD, UnitRow, withheld_mark
 from parsers.records import Bookmark, Parsed, Problem, Session, Title
 
-# A batch that fits the processor's cache is written sooner, for its size, than a large one.
+# Bounds a writer's memory, and how long it holds the commit lock.
 _BATCH_CHARACTERS = 3 << 20
 # What a message and a session count as, beside their text.
 _MESSAGE_CHARACTERS = 500

@@ -20,7 +20,7 @@ FULL_OCCURRENCES = 8_000_000
 
 
 class Inverter:
-    """Takes blocks a few at a time, while they are in the processor's cache, and keeps no text."""
+    """Takes blocks a few at a time, and keeps none of their text."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
