@@ -143,6 +143,8 @@ def work() -> None:
     try:
         with explained(data):
             writer = Writer(data, open_store(data), settings)
+            # Keys are hashes, so a batch of many sessions touches most pages of their indexes.
+            writer.store.execute("PRAGMA cache_size = -16000")
             if not is_durable:
                 # The parent's commits empty the log, so it is the one that waits for the disk.
                 writer.store.executescript(

@@ -1,6 +1,7 @@
 """All sources' sessions in one list, newest first."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from index.reading.cursors import read_cursor, write_cursor
 from index.requests import ListRequest
@@ -35,11 +36,11 @@ def brief_sessions(store: Store, condition: Condition, ending: str = "") -> dict
 
 
 def list_sessions(store: Store, sight: Condition, request: ListRequest) -> SessionList:
-    condition = filtered(listed(sight), request)
+    condition = _wanted(store, sight, request)
     (total,) = store.execute(
         f"SELECT count(*) FROM sessions WHERE {condition.sql}", condition.values
     ).fetchone()
-    rows = list(_rows(store, condition, request))
+    rows = list(islice(_rows(store, condition, request), request.limit + 1))
     sessions = [session_info(row, _METADATA_BYTES) for _, row in rows[: request.limit]]
     while len(sessions) > 1 and (size := json_size(sessions)) > PAGE_BYTES:
         del sessions[max(len(sessions) * PAGE_BYTES // size, 1) :]
@@ -52,6 +53,18 @@ def list_sessions(store: Store, sight: Condition, request: ListRequest) -> Sessi
                 f"Cut to {len(sessions)} sessions to fit one reply; next_cursor has the rest."
             )
     return result
+
+
+def _wanted(store: Store, sight: Condition, request: ListRequest) -> Condition:
+    if not request.file:
+        return filtered(listed(sight), request)
+    # Matching a file reads every stored path, so it is done once. The `+` keeps SQLite from
+    # going through all sessions by their index of parents as well.
+    condition = filtered(sight.also("+parent_id IS NULL"), request)
+    keys = store.execute(
+        f"SELECT json_group_array(key) FROM sessions WHERE {condition.sql}", condition.values
+    )
+    return Condition("key IN (SELECT value FROM json_each(?))", keys.fetchone())
 
 
 def _rows(

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -59,6 +59,10 @@ def redact(text: str) -> str:
     return MARK.join([*kept, data[position:]]).decode(errors="replace")
 
 
+# The same few names come in record after record.
+_redact_name = lru_cache(maxsize=256)(redact)
+
+
 def redact_value(value: Any, name: str = "", depth: int = 0) -> Any:
     """A JSON value, in which a field's name counts as the name that its text is assigned to."""
     if isinstance(value, str):
@@ -69,7 +73,8 @@ def redact_value(value: Any, name: str = "", depth: int = 0) -> Any:
         return redact(repr(value))
     if isinstance(value, dict):
         return {
-            redact(str(key)): redact_value(item, str(key), depth + 1) for key, item in value.items()
+            _redact_name(str(key)): redact_value(item, str(key), depth + 1)
+            for key, item in value.items()
         }
     if isinstance(value, list | tuple):
         return [redact_value(item, name, depth + 1) for item in value]

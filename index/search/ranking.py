@@ -15,7 +15,7 @@ from index.search.plan import Plan
 from index.search.postings import summed
 from index.search.stop_words import STOP_WORDS
 
-_REFINED = 100
+_BEST = 100
 _MAX_VERBATIM_WORDS = 300
 _NO_SLOT = 1 << 62
 
@@ -85,10 +85,11 @@ class Scores:
 
     def _refine(self, passages: Array, scores: Array) -> None:
         """Adds neighbours and pairs to the best passages' scores."""
-        least = np.partition(scores, -_REFINED)[-_REFINED] if len(scores) > _REFINED else 0
-        # Equal passages are treated alike, wherever in the index they lie.
-        chosen = (scores >= max(least, 1e-9)).nonzero()[0]
-        if len(chosen) > 10 * _REFINED and not len(chosen := (scores > least).nonzero()[0]):
+        chosen = _among_best(scores).nonzero()[0]
+        if len(chosen) > 10 * _BEST:
+            # A crowd of equals would take too long.
+            chosen = chosen[scores[chosen] > scores[chosen].min()]
+        if not len(chosen):
             return
         passages = passages[chosen]
         refined = scores[chosen] + window_scores(self._view, passages, self._clauses, self.idfs)
@@ -137,11 +138,17 @@ class Scores:
             np.maximum(bonus, weights.NAMED_DATE * closeness * (times >= start), out=bonus)
         return bonus
 
-    def best_first(self, session: int) -> list[int]:
-        """The indexes of a session's matching messages."""
+    def best_first(self, session: int, only_best: bool = False) -> list[int]:
+        """The indexes of a session's matching messages, or of those with its best passages."""
         own = self._view.places_in(session, self._passages)
-        own = own[self._scores[own] > 0]
+        own = own[_among_best(self._scores[own]) if only_best else self._scores[own] > 0]
         indexes = self._view.indexes[self._view.messages[self._passages[own]]]
         ordered = dict.fromkeys(indexes[np.lexsort((indexes, -self._scores[own]))].tolist())
         ordered.pop(TITLE_INDEX, None)
         return list(ordered)
+
+
+def _among_best(scores: Array) -> Array:
+    """A mask. Equal passages are treated alike, wherever in the index they lie."""
+    least = np.partition(scores, -_BEST)[-_BEST] if len(scores) > _BEST else 0
+    return scores >= max(least, 1e-9)

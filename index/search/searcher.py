@@ -126,7 +126,7 @@ class Search:
             count = 2 if rank == 0 or len(page) <= _FEW_SESSIONS else 1
             indexes = [best[rank]]
             if count > 1 or best[rank] == TITLE_INDEX:
-                indexes = scores.best_first(session)[:count]
+                indexes = scores.best_first(session, only_best=True)[:count]
             own_copies = copies[copied == identities[places[rank]]].tolist() if len(copies) else []
             found.append(Found(key, indexes, own_copies[:_MAX_ALSO_IN]))
         marks = marks_of(self._plan, scores)
