@@ -7,7 +7,10 @@ from index.redaction import judging
 
 
 class Rule(NamedTuple):
-    """RE2 finds each `trigger`; from there `pattern` marks a group `secret`, to be confirmed."""
+    """RE2 finds each `trigger`; from there `pattern` marks a group `secret`, to be confirmed.
+
+    A trigger must not run on over later ones, or text without spaces is read again for each.
+    """
 
     trigger: str
     pattern: str
@@ -24,7 +27,6 @@ _PROVIDER_KEYS = (
     r"(?:AIza|ATATT|AGE-SECRET-KEY-|ya29\.|hvs\.)[\w-]{20}",
     r"SG\.[\w-]{16,}\.[\w-]{16}",
     r"dapi[0-9a-f]{32}",
-    r"eyJ[\w-]{8,}\.[\w-]{8,}\.",
 )
 _NAMES = rf"(?i:{judging.PASSWORD_NAMES}|secret|token|credential|authorization|_auth|key)"
 _CLOSES = r"""(?:\\?["'`]\]?|\*\*)?"""
@@ -44,6 +46,7 @@ _KEY_GAP = r"""(?:\\+[nr]|[\s"'`+,>#*|-]|\d{1,6}(?:\xe2\x86\x92|[\t:|])){0,40}+"
 _KEY_LINE = r"(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+|[A-Za-z0-9+/=]{16,}+)"
 
 _PROVIDER_KEY = "|".join(_PROVIDER_KEYS)
+_KEY_END = r"[\w=-]{0,2000}+(?:\.[\w-]{16,}+)*"
 _KEY_HEADER = r"PRIVATE KEY(?: BLOCK)?-----"
 _WEBHOOK = r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/"
 _ALSO_NAMED = r'"auth": ?"|[?&]sig=|[:;] sessionid='
@@ -52,7 +55,13 @@ _TOKEN_OPTION = r"--(?:token|secret|api-key) "
 RULES = (
     Rule(
         _PROVIDER_KEY,
-        rf"(?P<secret>(?:{_PROVIDER_KEY})[\w=-]{{0,2000}}+(?:\.[\w-]{{16,}}+)*)",
+        rf"(?P<secret>(?:{_PROVIDER_KEY}){_KEY_END})",
+        judging.is_provider_key,
+    ),
+    # A JSON web token. Its header may hold a chain of certificates.
+    Rule(
+        r"eyJ[\w-]{8}",
+        rf"(?P<secret>eyJ[\w-]{{8,20000}}+\.[\w-]{{8,}}+\.{_KEY_END})",
         judging.is_provider_key,
     ),
     Rule(
@@ -62,13 +71,13 @@ RULES = (
         lambda _: True,
     ),
     Rule(
-        r"://[^\s/:@]*:[^\s]+@",
+        r"://[^\s/:@]*:\S",
         r"""://[^\s/:@"']*+:(?P<secret>[^\s/"'`]{1,300}|[\w+/=-]{8,300})@[\w\[$]""",
         judging.is_given_password,
     ),
     Rule(r"://\w{20,}@", r"://(?P<secret>\w{20,300})@", judging.is_token),
     Rule(
-        r""" (?:-u|--user) ["']?[\w.@-]+:|--password |mysql\w* -|sshpass -p""",
+        r""" (?:-u|--user) ["']?[\w.@-]+:|--password |mysql\w{0,24} -|sshpass -p""",
         r"""(?: (?:-u|--user) ["']?[\w.@-]++:|--password |mysql[^\n|;]{0,200}? -p|sshpass -p ?)"""
         r"""["']?(?P<secret>[^\s"'`/]{6,2000}+)""",
         judging.is_option_password,

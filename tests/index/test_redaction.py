@@ -187,3 +187,10 @@ def test_turning_redaction_on_reaches_sessions_whose_source_is_gone(home, tools)
     settings.unlink()
     assert tools.texts(session.id) == ["[REDACTED]"]
     assert secret[:12].lower().encode() not in all_stored_bytes()
+
+
+def test_a_password_is_found_after_many_addresses_in_text_without_spaces():
+    addresses = '"http://localhost:3000/api/items",' * 30_000
+    assert redact(f'[{addresses}"postgres://app:Zk83hQp2@db"]') == (
+        f'[{addresses}"postgres://app:[REDACTED]@db"]'
+    )
