@@ -39,6 +39,7 @@ class Scores:
                 weighted *= wanted[passages]
             self._clauses.append(Postings(passages, weighted * scales))
 
+            # Where this is the only clause, these are also the passages that score.
             self._by_session = view.by_session(passages)
             totals = self._by_session.reduce(np.add, weighted, np.float64)
             holds = totals > 0
@@ -120,9 +121,9 @@ class Scores:
         found = self._matcher.phrase(
             telling if len(terms) - telling.count(None) > 2 else terms
         ).passages
-        # If it opens with stop words, its first word that scores may be in the next passage.
         if not len(found):
             return
+        # If it opens with stop words, its first word that scores may be in the next passage.
         places = np.minimum(passages.searchsorted(found), len(passages) - 1)
         places = places[(abs(passages[places] - found) <= 1) & (scores[places] > 0)]
         self.is_verbatim = len(places) > 0
