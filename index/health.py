@@ -5,7 +5,7 @@ from index.sizes import cut
 from index.source_names import source_label
 from index.store import units
 from index.store.database import Store, fact
-from index.store.facts import SHARE_DONE, SILENT_SOURCES
+from index.store.facts import SHARE_DONE, SILENT_SOURCES, UNINDEXED_SINCE
 from index.workspace import Workspace
 from parsers.sources.registry import SOURCES
 
@@ -20,6 +20,8 @@ def health_notice(
             f"Still indexing ({min(share or 0, 0.99):.0%} done, newest first), "
             "so some sessions may be missing."
         )
+    elif fact(store, UNINDEXED_SINCE, float) is not None:
+        notices.append("Still indexing, so a search may miss some sessions.")
     # Neither kind of fault is known to lie within one project.
     if not scope.working_dir:
         failed = units.failed_sources(store)

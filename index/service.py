@@ -248,9 +248,11 @@ class History:
     ) -> "ImportReport":
         from index.ingest.importing import import_paths
         from index.ingest.passes import merge_segments
+        from index.ingest.upkeep import reconcile
 
         with explained(self.data):
             report = import_paths(self.workspace.writer(), paths, format_name, progress)
+            reconcile(self.workspace.writer())
             merge_segments(self.workspace.writer())
         return report
 

@@ -16,6 +16,7 @@ from index.settings import Settings
 from index.sight import Condition
 from index.source_names import source_label
 from index.store import units
+from index.store.blocks import damaged_sessions
 from index.store.database import Store, fact
 from index.store.facts import SHARE_DONE, SILENT_SOURCES, WATCHED_FOLDERS
 from index.workspace import Progress
@@ -26,6 +27,10 @@ from parsers.sources.registry import SOURCES
 
 # Another process's pass is reported, not waited for.
 _PATIENCE_SECONDS = 2
+_DAMAGED = (
+    "is partly damaged in the store; if its source or a backup still has it, `forget` it,"
+    " `forget --undo` it, and read that again"
+)
 
 
 class Place(msgspec.Struct):
@@ -126,6 +131,7 @@ def _add_stored(status: Status, store: Store, sight: Condition) -> None:
         Skipped(name, problem.where, problem.reason, problem.failed)
         for name, problem in sorted(units.problems(store), key=lambda pair: not pair[1].failed)
     ]
+    status.skipped += [Skipped(*names, _DAMAGED, True) for names in damaged_sessions(store)]
     status.watched_folders = [
         _place(Finder(IMPORTS, Path(folder)))
         for folder in fact(store, WATCHED_FOLDERS, list[str]) or ()

@@ -1,11 +1,15 @@
 """Catches up with the sources. When nothing changed, that takes no lock and imports no indexer."""
 
+import time
+
 from index.ingest.survey import Survey
-from index.store.database import fact
-from index.store.facts import ERASURE_PENDING, SHARE_DONE
+from index.store.database import Store, fact
+from index.store.facts import ERASURE_PENDING, SHARE_DONE, UNINDEXED_SINCE
 from index.store.sessions import unredacted_ids
 from index.workspace import Progress, Workspace
 from parsers.discovery import Finder
+
+_WRITER_SILENCE_SECONDS = 5
 
 
 def catch_up(
@@ -50,4 +54,10 @@ def _has_work_left(workspace: Workspace) -> bool:
     store = workspace.store
     unredacted = unredacted_ids(store, workspace.settings.redact)
     erasing, share = fact(store, ERASURE_PENDING, str), fact(store, SHARE_DONE, float)
-    return bool(unredacted) or erasing is not None or share is not None
+    return bool(unredacted) or erasing is not None or share is not None or is_abandoned(store)
+
+
+def is_abandoned(store: Store) -> bool:
+    """Whether a writer has left blocks unindexed, and shows no sign of coming back to them."""
+    since = fact(store, UNINDEXED_SINCE, float)
+    return since is not None and abs(time.time() - since) > _WRITER_SILENCE_SECONDS

@@ -9,6 +9,7 @@ from index.inverted.arrays import Array, first_places
 from index.inverted.catalog import Catalog, OpenSegment, delete_blocks, live_block_ids
 from index.inverted.documents import Block
 from index.inverted.invert import FULL_OCCURRENCES, Inverter
+from index.inverted.segment import SegmentArrays
 from index.inverted.vocabulary import Vocabulary
 from index.store.blocks import block_with_id
 from index.store.database import Store
@@ -69,25 +70,29 @@ class Indexer:
         if len(inverter.vocabulary) > _MAX_TOKENS_KEPT:
             inverter.vocabulary = Vocabulary()
         if arrays:
-            with self._catalog.staged(arrays) as staged, self._data.lock("commit"):
-                if self._is_safe(staged, dropped):
-                    return self._commit([staged], dropped)
-            self.drop(dropped.tolist())
-            self.add_stored(arrays.block_ids.tolist())
-            self.flush()
+            if not self._adopt(arrays, dropped):
+                self.drop(dropped.tolist())
+                self.add_stored(arrays.block_ids.tolist())
+                self.flush()
         elif len(dropped):
             with self._data.lock("commit"):
                 self._commit([], dropped)
-        return None
 
-    def _is_safe(self, staged: OpenSegment, dropped: Array) -> bool:
-        """Whether it holds no words that another writer may have erased meanwhile."""
-        arrays = staged.arrays
+    def _adopt(self, arrays: SegmentArrays, dropped: Array) -> bool:
+        """Fails if another writer changed its sessions: their words may have been erased."""
+        if self._is_outdated(arrays, dropped):
+            return False
+        with self._catalog.staged(arrays) as staged, self._data.lock("commit"):
+            if self._is_outdated(arrays, dropped) or not self._catalog.is_staged(staged):
+                return False
+            self._commit([staged], dropped)
+        return True
+
+    def _is_outdated(self, arrays: SegmentArrays, dropped: Array) -> bool:
         is_gone = ~stored_among(self._store, "blocks", "id", arrays.block_ids)
-        return bool(
+        return bool(is_gone.any()) and not (
             np.isin(arrays.block_ids[is_gone], dropped).all()
             and stored_among(self._store, "sessions", "key", arrays.block_sessions[is_gone]).all()
-            and self._catalog.is_staged(staged)
         )
 
     def _commit(self, staged: list[OpenSegment], dropped: Array) -> None:

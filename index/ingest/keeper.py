@@ -72,10 +72,10 @@ class Keeper(threading.Thread):
         return self._workspace.settings, fact(self._workspace.store, WATCHED_FOLDERS, list[str])
 
     def _take_turn(self) -> None:
-        """Lasts until the folders to look in change, or a repair is asked for."""
+        """Lasts until the folders to look in change, or the index needs repair."""
         from filelock import Timeout
 
-        from index.ingest.catch_up import catch_up
+        from index.ingest.catch_up import catch_up, is_abandoned
         from index.ingest.finders import finders
         from index.ingest.watch import TICK_SECONDS, Watcher
 
@@ -87,7 +87,8 @@ class Keeper(threading.Thread):
 
         def goes_on() -> bool:
             self._on_tick()
-            return self.is_settled and not self._stopping.is_set() and self._inputs() == inputs
+            needs_pass = not self.is_settled or is_abandoned(workspace.store)
+            return not needs_pass and not self._stopping.is_set() and self._inputs() == inputs
 
         roots = sorted({str(finder.root) for finder in looked_in})
         lock = workspace.data.lock(f"watch-{key_of(ascii(roots).encode()):x}")

@@ -50,6 +50,8 @@ def run_pass(writer: Writer, survey: Survey, progress: Progress | None, verify: 
     _revise_stored(writer)
     missing = [(key, size * _COMPRESSION) for key, size in upkeep.reconcile(writer, verify)]
     _run(writer, [Indexing(*group) for group in _grouped(missing, _INDEXING_BYTES)], progress)
+    if missing:
+        upkeep.reconcile(writer)
     if fact(store, SHARE_DONE, float) is not None:
         set_fact(store, SHARE_DONE, None)
     upkeep.finish_erasure(writer)

@@ -7,8 +7,8 @@ import numpy as np
 from index.ingest.writer import Writer
 from index.inverted.catalog import OpenSegment, delete_blocks, live_block_ids
 from index.inverted.merge import merge, plan_merge
-from index.store.database import fact, set_fact
-from index.store.facts import ERASURE_PENDING
+from index.store.database import Store, fact, set_fact
+from index.store.facts import ERASURE_PENDING, UNINDEXED_SINCE
 from index.store.integers import integers
 
 
@@ -24,14 +24,20 @@ def reconcile(writer: Writer, verify: bool = False) -> list[tuple[int, int]]:
         if len(extra) or not is_sound:
             delete_blocks(segments, extra)
             writer.catalog.commit(segments)
-        missing = set(np.setdiff1d(stored, indexed).tolist())
-    if not missing:
+        missing = _newest_first(writer.store, set(np.setdiff1d(stored, indexed).tolist()))
+        if not missing and fact(writer.store, UNINDEXED_SINCE, float) is not None:
+            set_fact(writer.store, UNINDEXED_SINCE, None)
+    return missing
+
+
+def _newest_first(store: Store, block_ids: set[int]) -> list[tuple[int, int]]:
+    if not block_ids:
         return []
-    newest_first = writer.store.execute(
+    blocks = store.execute(
         "SELECT blocks.id, length(dialogue) + length(rest) FROM sessions"
         " JOIN blocks ON session = key ORDER BY updated_at DESC, key, first"
     )
-    return [(block_id, size) for block_id, size in newest_first if block_id in missing]
+    return [(block_id, size) for block_id, size in blocks if block_id in block_ids]
 
 
 def planned_merges(writer: Writer) -> Iterator[list[OpenSegment]]:

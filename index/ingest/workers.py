@@ -145,11 +145,7 @@ def work() -> None:
             writer = Writer(data, open_store(data), settings)
             # Keys are hashes, so a batch of many sessions touches most pages of their indexes.
             writer.store.execute("PRAGMA cache_size = -16000")
-            if not is_durable:
-                # The parent's commits empty the log, so it is the one that waits for the disk.
-                writer.store.executescript(
-                    "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0"
-                )
+            writer.store.execute(f"PRAGMA synchronous = {'FULL' if is_durable else 'NORMAL'}")
             answer()
             while (task := requests.get()) is not None:
                 task.run(writer)

@@ -4,8 +4,10 @@ The slow work is done without a lock. The commit then checks that nobody changed
 meanwhile.
 """
 
-from collections.abc import Iterable
-from contextlib import suppress
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 
 import msgspec
@@ -18,7 +20,8 @@ from index.inverted.catalog import Catalog
 from index.redaction.redact import redact, redact_value
 from index.settings import Settings
 from index.store.blocks import block_count
-from index.store.database import Store, transaction
+from index.store.database import Store, set_fact, transaction
+from index.store.facts import UNINDEXED_SINCE
 from index.store.sessions import (
     row_with_id,
     session_key,
@@ -101,25 +104,33 @@ class Writer:
         return pending and row_with_id(self.store, session_id) is not None
 
     def flush(self) -> None:
-        self._store_batch()
+        self._store_batch(is_last=True)
         if "indexer" in vars(self):
-            with suppress(OSError):
+            with self._indexing():
                 self.indexer.flush()
 
-    def _store_batch(self) -> None:
+    def _store_batch(self, is_last: bool = False) -> None:
         batch = self._batch
         try:
-            while batch and not self._commit(batch):
+            while batch and not self._commit(batch, is_last):
                 pass
         finally:
             self._batch, self._load = Batch(self.store, self.settings.redact, batch), 0
-        # What is stored is safe, and the next catch-up indexes it if this cannot.
-        with suppress(OSError):
+        with self._indexing():
             for revision in batch.revisions:
                 self.indexer.drop(revision.dropped)
                 self.indexer.add(block for block, _ in revision.added)
 
-    def _commit(self, batch: Batch) -> bool:
+    @contextmanager
+    def _indexing(self) -> Iterator[None]:
+        """What is stored is safe. If it cannot be indexed, a pass tries again and says why not."""
+        try:
+            yield
+        except OSError:
+            with suppress(sqlite3.OperationalError):
+                set_fact(self.store, UNINDEXED_SINCE, 0.0)
+
+    def _commit(self, batch: Batch, is_last: bool) -> bool:
         with transaction(self.store, "DEFERRED"):
             batch.revise()
         with self.data.lock("commit"):
@@ -130,6 +141,8 @@ class Writer:
                 if not batch.is_current():
                     return False
                 batch.write()
+                if not is_last:
+                    set_fact(self.store, UNINDEXED_SINCE, time.time())
         self.outcomes.update((session_key(name), "forgotten") for name, _, _ in batch.kept_out)
         for revision in batch.revisions:
             outcome = "updated" if revision.is_change else "unchanged"

@@ -16,7 +16,8 @@ _TOKEN_BYTES = set(f"{string.ascii_letters}{string.digits}_.-+#".encode()) | set
 _ZERO_THE_REST = bytes(byte if byte in _TOKEN_BYTES else 0 for byte in range(256))
 # Leads every character from U+2000 to U+2FFF: arrows, dashes, quotes and box drawing.
 _PUNCTUATION_LEAD = 0xE2
-_IS_DIGIT = np.array([chr(byte) in string.digits for byte in range(256)])
+# A full-width digit is told from other characters only once its token is decoded.
+_MAY_BE_DIGIT = np.array([chr(byte) in string.digits or byte > 127 for byte in range(256)])
 _TABLE_BITS = 19
 _HASHED_BYTES = 40
 _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
@@ -33,7 +34,7 @@ class Occurrences(NamedTuple):
 
 
 class Vocabulary(dict[bytes, int]):
-    """Each token's code: its term's number if it is one plain word, else `~` its own number."""
+    """Each token's code: for a plain word its term's number, else `~row` in `_compounds`."""
 
     def __init__(self) -> None:
         self.terms: dict[bytes, int] = {}
@@ -100,7 +101,7 @@ def _token_spans(cleaned: bytes) -> tuple[Array, Array]:
     inside[leads] = inside[leads + 1] = inside[leads + 2] = False
     # Only a version has a dot within a word, and `a.b.c` would be one more distinct token.
     dots = (data == ord(".")).nonzero()[0]
-    inside[dots] = _IS_DIGIT.take(data.take(dots - 1)) & _IS_DIGIT.take(data.take(dots + 1))
+    inside[dots] = _MAY_BE_DIGIT[data[dots - 1]] & _MAY_BE_DIGIT[data[dots + 1]]
     edges = (inside[1:] != inside[:-1]).nonzero()[0]
     return edges[::2] + 1, edges[1::2] + 1
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from index.inverted.documents import TITLE_INDEX, Block
-from index.store.database import Store, key_of
-from index.store.packing import BULKY_KINDS, Packed, encode, unpack, unpack_dialogue
+from index.store.database import Store, key_of, set_fact
+from index.store.facts import DAMAGED_BLOCK
+from index.store.packing import BULKY_KINDS, DamagedBlock, Packed, encode, unpack, unpack_dialogue
 from parsers.records import Message
 
 _BLOCK_CHARACTERS = 96 << 10
@@ -42,14 +43,33 @@ def block_count(store: Store) -> int:
 
 
 def _whole_block(store: Store, source: str, *values: int) -> Block | None:
-    row = store.execute(f"SELECT id, session, first, size, dialogue, rest {source}", values)
-    for block_id, session, first, size, *data in row:
+    rows = store.execute(f"SELECT id, session, first, size, dialogue, rest {source}", values)
+    for block_id, session, first, size, *data in rows.fetchall():
         return Block(block_id, session, first, list(map(unpack(Packed(*data)), range(size))))
     return None
 
 
 def block_with_id(store: Store, block_id: int) -> Block | None:
-    return _whole_block(store, "FROM blocks WHERE id = ?", block_id)
+    """For indexing. A damaged one is noted and given as empty, so that it costs no other."""
+    source = "FROM blocks WHERE id = ?"
+    try:
+        return _whole_block(store, source, block_id)
+    except DamagedBlock:
+        rows = store.execute(f"SELECT session, first, size {source}", (block_id,)).fetchall()
+    for session, first, size in rows:
+        set_fact(store, f"{DAMAGED_BLOCK}{block_id}", True)
+        return Block(block_id, session, first, [Message("user", "text", "")] * size)
+    return None
+
+
+def damaged_sessions(store: Store) -> list[tuple[str, str]]:
+    """The source and the id of each session that still has a block which was found damaged."""
+    return store.execute(
+        "SELECT DISTINCT source, sessions.id FROM facts"
+        " JOIN blocks ON blocks.id = CAST(substr(name, length(?1) + 1) AS INTEGER)"
+        " JOIN sessions ON key = session WHERE instr(name, ?1) = 1",
+        (DAMAGED_BLOCK,),
+    ).fetchall()
 
 
 def block_holding(store: Store, session: int, index: int) -> Block | None:

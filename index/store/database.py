@@ -11,7 +11,8 @@ from xxhash import xxh3_64_intdigest
 from index.data_folder import DataFolder
 from index.errors import StoreUnusable
 from index.folders import matches_glob
-from index.store.schema import MIGRATIONS, repacked
+from index.store.packing import DamagedBlock
+from index.store.schema import MIGRATIONS
 
 Store = sqlite3.Connection
 Fact = TypeVar("Fact")
@@ -61,11 +62,11 @@ def _migrate(store: Store, data: DataFolder) -> None:
     with data.lock("commit"):
         version = _version(store, data)
         store.execute("PRAGMA journal_mode = WAL")
-        store.create_function("repacked", 2, repacked)
-        for number, script in enumerate(MIGRATIONS[version:], version + 1):
-            store.executescript(
-                f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT"
-            )
+        for number, (script, convert) in enumerate(MIGRATIONS[version:], version + 1):
+            store.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}")
+            if convert:
+                convert(store)
+            store.execute("COMMIT")
 
 
 @contextmanager
@@ -79,7 +80,7 @@ def explained(data: DataFolder) -> Iterator[None]:
             "permissions, then try again."
         ) from error
     except sqlite3.DatabaseError as error:
-        if type(error) is not sqlite3.DatabaseError:
+        if type(error) not in (sqlite3.DatabaseError, DamagedBlock):
             raise
         raise StoreUnusable(
             f"The store {data.store} is damaged ({error}). It was left untouched. Restore it from "

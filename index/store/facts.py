@@ -10,3 +10,7 @@ WATCHED_FOLDERS = "watched folders"
 SAVED_COUNTER = "saved counter"
 # Sources that have files and have never given a session.
 SILENT_SOURCES = "silent sources"
+# When a writer last stored blocks that it had yet to index. It stays if the writer fails or dies.
+UNINDEXED_SINCE = "unindexed since"
+# With a block's id after it: the block could not be unpacked, and was indexed as empty.
+DAMAGED_BLOCK = "damaged block "

@@ -24,7 +24,6 @@ _CHECKSUM_BYTES = 4
 _COMPRESSION = zstandard.ZstdCompressionParameters.from_level(
     3, hash_log=15, chain_log=14, write_checksum=True
 )
-_DAMAGED = "a block of messages fails its checksum"
 
 _Raws = list[msgspec.Raw]
 _encode = msgspec.msgpack.Encoder(enc_hook=str).encode
@@ -33,6 +32,11 @@ _split_all = msgspec.msgpack.Decoder(tuple[_Raws, _Raws, _Raws]).decode
 _decode_said = msgspec.msgpack.Decoder(tuple[Role, Kind, str]).decode
 _decode_bulk = msgspec.msgpack.Decoder(str).decode
 _decode_details = msgspec.msgpack.Decoder(tuple[float | None, dict[str, Any]]).decode
+
+
+class DamagedBlock(sqlite3.DatabaseError):
+    def __str__(self) -> str:
+        return "a block of messages fails its checksum"
 
 
 class Packed(NamedTuple):
@@ -88,7 +92,7 @@ def unpack(packed: Packed) -> Callable[[int], Message]:
     try:
         said, bulk, details = _split_all(_zstandard.decompressor.decompress(frame))
     except zstandard.ZstdError as error:
-        raise sqlite3.DatabaseError(_DAMAGED) from error
+        raise DamagedBlock from error
 
     def message(place: int) -> Message:
         role, kind, text = _decode_said(said[place])
@@ -103,7 +107,7 @@ def unpack_dialogue(dialogue: bytes) -> Callable[[int], Message]:
     """As `unpack`, without times and metadata, and without the text of the bulky kinds."""
     start = dialogue[:-_CHECKSUM_BYTES]
     if xxh32_digest(start) != dialogue[-_CHECKSUM_BYTES:]:
-        raise sqlite3.DatabaseError(_DAMAGED)
+        raise DamagedBlock
     data = _zstandard.decompressor.decompressobj().decompress(start)
     said = _split(memoryview(data)[len(_LIST_OF_THREE) :])
     return lambda place: Message(*_decode_said(said[place]))

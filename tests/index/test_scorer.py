@@ -167,6 +167,7 @@ FRAGMENTS = st.sampled_from(
         "User",
         "--",
         "2.0",
+        "７.８",
         "++",
         "e\u0301",
         "日本",

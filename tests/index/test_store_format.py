@@ -16,8 +16,9 @@ from index.service import History
 from index.store import packing
 from index.store.blocks import block_with_id
 from index.store.schema import MIGRATIONS
+from index.store.sessions import session_key
 from parsers.records import Message
-from tests.support.product import Tools, data_folder, run
+from tests.support.product import Tools, data_folder, run, run_json
 from tests.support.transcripts import Transcript
 
 MESSAGES = st.builds(
@@ -53,7 +54,7 @@ def test_a_damaged_block_is_never_quoted(home):
 def rewrite_in_format_1(history, path):
     current = history.workspace.store
     with closing(sqlite3.connect(path)) as old, old:
-        old.executescript(f"{MIGRATIONS[0]}; PRAGMA user_version = 1")
+        old.executescript(f"{MIGRATIONS[0].script}; PRAGMA user_version = 1")
         for (table,) in old.execute(
             "SELECT name FROM sqlite_master WHERE type = 'table'"
         ).fetchall():
@@ -102,3 +103,18 @@ def test_a_store_from_a_newer_release_is_left_untouched(home):
     with History() as history, pytest.raises(StoreUnusable, match="newer release"):
         history.catch_up()
     assert history.data.store.read_bytes() == before
+
+
+def test_a_damaged_block_keeps_no_other_session_out_of_a_rebuilt_index(home, tools):
+    damaged, sound = Transcript(home).user("walrus"), Transcript(home).user("narwhal")
+    tools.history.catch_up()
+    tools.history.workspace.store.execute(
+        "UPDATE blocks SET rest = x'0bad' WHERE session = ?", (session_key(damaged.id),)
+    )
+    run("index", "--rebuild")
+    assert tools.found("walrus narwhal") == [sound.id]
+    assert [each["where"] for each in run_json("status")["skipped"]] == [damaged.id]
+    run("forget", damaged.id)
+    run("forget", "--undo", damaged.id)
+    assert tools.found("walrus") == [damaged.id]
+    assert run_json("status")["skipped"] == []

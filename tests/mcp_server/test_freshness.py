@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 from index.service import History
+from parsers.records import Message, Session
 from tests.support.goose_store import GooseStore
 from tests.support.product import Server, data_folder, eventually, run
 from tests.support.transcripts import Transcript
@@ -125,3 +126,18 @@ def has_ended(process):
         return process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+def test_a_server_admits_and_then_indexes_what_a_dead_writer_only_stored(home):
+    Transcript(home).user("narwhal")
+    with Server() as server, History() as history:
+        eventually(lambda: server.found("narwhal"))
+        # Enough messages to fill a batch for the store, and too few words to fill a segment.
+        long = [Message("user", "text", f"walrus{' ' * 4000}.") for _ in range(1000)]
+        writer = history.workspace.writer()
+        for name in ("1", "2"):
+            writer.add(Session(source="text", external_id=name, messages=long))
+        reply = server.call("chat_history_search", query="walrus")
+        assert reply["results"] or "Still indexing" in reply["notice"]
+        assert eventually(lambda: server.found("walrus")) == ["text_1"]
+        eventually(lambda: "notice" not in server.call("list_sessions"))
