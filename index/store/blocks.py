@@ -63,13 +63,20 @@ def block_with_id(store: Store, block_id: int) -> Block | None:
 
 
 def damaged_sessions(store: Store) -> list[tuple[str, str]]:
-    """The source and the id of each session that still has a block which was found damaged."""
-    return store.execute(
-        "SELECT DISTINCT source, sessions.id FROM facts"
+    """The source and the id of each session with a block that was found damaged, and still is."""
+    rows = store.execute(
+        "SELECT source, sessions.id, dialogue, rest FROM facts"
         " JOIN blocks ON blocks.id = CAST(substr(name, length(?1) + 1) AS INTEGER)"
         " JOIN sessions ON key = session WHERE instr(name, ?1) = 1",
         (DAMAGED_BLOCK,),
-    ).fetchall()
+    )
+    damaged = set()
+    for source, session_id, *data in rows:
+        try:
+            unpack(Packed(*data))
+        except DamagedBlock:
+            damaged.add((source, session_id))
+    return sorted(damaged)
 
 
 def block_holding(store: Store, session: int, index: int) -> Block | None:
