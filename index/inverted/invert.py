@@ -4,14 +4,14 @@ from collections import defaultdict
 
 import numpy as np
 
-from index.inverted.arrays import Array, narrowed, offsets, ranges, run_starts
+from index.inverted.arrays import Array, narrowed, offsets, ranges
 from index.inverted.documents import CATEGORIES, TITLE, TITLE_INDEX, Block, identity, searched_text
 from index.inverted.segment import PASSAGE, SegmentArrays, passage_counts
 from index.inverted.vocabulary import Vocabulary
 from index.inverted.words import TERM_BYTES
 
 # A key is a term's number, then a passage's, then a position in it.
-_PASSAGE_BITS = 28
+_PASSAGE_BITS = 24
 _POSITION_BITS = 8
 _TERM_SHIFT = _PASSAGE_BITS + _POSITION_BITS
 _KEYS_AT_ONCE = 1 << 15
@@ -74,31 +74,28 @@ class Inverter:
                 keys[start : start + _KEYS_AT_ONCE] >> _TERM_SHIFT
             ]
         keys.sort()
-        positions = keys.astype(np.uint8)
-        # What is left of a key is the same for all of a term's occurrences in one passage.
-        keys >>= _POSITION_BITS
-        starts = run_starts(keys)
-        # A count fits a byte, so the low bytes of the starts are enough to tell it.
-        counts = np.diff(starts.astype(np.uint8), append=np.uint8(len(keys) % 256))
-        keys = keys[starts]
+        position_starts = keys.searchsorted(np.arange(len(terms) + 1) << _TERM_SHIFT)
+        # From here on, the low half of each key is enough, and takes half the time.
         passages = keys.astype(np.uint32)
-        passages &= (1 << _PASSAGE_BITS) - 1
-        keys >>= _PASSAGE_BITS
+        positions = passages.astype(np.uint8)
+        passages >>= _POSITION_BITS
+        is_first = np.ones(len(keys) + 1, bool)
+        np.not_equal(passages[1:], passages[:-1], out=is_first[1:-1])
+        is_first[position_starts] = True
+        passages, starts = narrowed(passages), is_first.nonzero()[0]
         return SegmentArrays(
             **{name: np.concatenate(parts) for name, parts in columns.items()},
-            **posting_arrays(terms[order], keys, passages, counts),
+            **dictionary(terms[order], starts.searchsorted(position_starts), position_starts),
+            passages=passages.take(starts[:-1]),
+            # A count fits a byte, so the low bytes of the starts are enough to tell it.
+            counts=np.diff(starts.astype(np.uint8)),
             positions=positions,
             file=None,
         )
 
 
-def posting_arrays(terms: Array, ranks: Array, passages: Array, counts: Array) -> dict[str, Array]:
-    """From postings in order, each with its term's rank. Terms that have none are left out."""
-    starts = run_starts(ranks)
-    position_starts = offsets(np.add.reduceat(counts, starts, dtype=np.uint32))
-    return {
-        "terms": terms.take(ranks.take(starts)),
-        "starts": narrowed(np.column_stack([np.append(starts, len(ranks)), position_starts])),
-        "passages": narrowed(passages),
-        "counts": counts,
-    }
+def dictionary(terms: Array, posting_starts: Array, position_starts: Array) -> dict[str, Array]:
+    """Each array of starts ends with one more value. Terms that have no postings are left out."""
+    occurs = posting_starts[1:] > posting_starts[:-1]
+    starts = np.column_stack([posting_starts, position_starts])[np.append(occurs, True)]
+    return {"terms": terms[occurs], "starts": narrowed(starts)}

@@ -6,9 +6,9 @@ from math import log
 
 import numpy as np
 
-from index.inverted.arrays import Array, offsets, ranges
+from index.inverted.arrays import Array, narrowed, offsets, ranges
 from index.inverted.codec import ArraySegment
-from index.inverted.invert import posting_arrays
+from index.inverted.invert import dictionary
 from index.inverted.segment import BLOCK_COLUMNS, MESSAGE_COLUMNS, SegmentArrays, passage_counts
 
 _FAN_IN = 4
@@ -63,4 +63,11 @@ def merge(parts: Sequence[tuple[SegmentArrays, Array]]) -> SegmentArrays:
         joined.pop(name).take(order) for name in ("ranks", "passages", "counts", "starts")
     )
     joined["positions"] = joined["positions"].take(ranges(starts, counts))
-    return SegmentArrays(**joined, **posting_arrays(terms, ranks, passages, counts), file=None)
+    posting_starts = ranks.searchsorted(np.arange(len(terms) + 1, dtype=ranks.dtype))
+    return SegmentArrays(
+        **joined,
+        **dictionary(terms, posting_starts, offsets(counts)[posting_starts]),
+        passages=narrowed(passages),
+        counts=counts,
+        file=None,
+    )
