@@ -44,13 +44,14 @@ class Caller:
     @cached_property
     def own_project(self) -> Condition:
         """Sessions in the caller's project, or in a worktree of it, wherever that is kept."""
-        project = project_of(comparable(self.working_dir or ""))
-        if project in ("", comparable(str(Path.home()))):
+        project, home = project_of(comparable(self.working_dir or "")), comparable(str(Path.home()))
+        if project in ("", home):
             return Condition("FALSE")
+        name = f"/{project.rpartition('/')[2]}"
         return Condition(
-            "(instr(folder || '/', ?1 || '/') = 1"
-            " OR (instr(?1, folder || '/') = 1 AND folder NOT IN ('', ?3))"
-            " OR (instr(folder, 'worktrees/') AND (instr(folder || '/', ?2 || '/')"
-            " OR instr(folder, ?2 || '-worktrees/') OR instr(folder, ?2 || '.worktrees/'))))",
-            (project, f"/{project.rpartition('/')[2]}", comparable(str(Path.home()))),
+            "(instr(folder || '/', ?) = 1"
+            " OR (instr(?, folder || '/') = 1 AND folder NOT IN ('', ?))"
+            " OR (instr(folder, 'worktrees/')"
+            " AND (instr(folder || '/', ?) OR instr(folder, ?) OR instr(folder, ?))))",
+            (f"{project}/", project, home, f"{name}/", f"{name}-worktrees/", f"{name}.worktrees/"),
         )

@@ -66,9 +66,9 @@ def damaged_sessions(store: Store) -> list[tuple[str, str]]:
     """The source and the id of each session with a block that was found damaged, and still is."""
     rows = store.execute(
         "SELECT source, sessions.id, dialogue, rest FROM facts"
-        " JOIN blocks ON blocks.id = CAST(substr(name, length(?1) + 1) AS INTEGER)"
-        " JOIN sessions ON key = session WHERE instr(name, ?1) = 1",
-        (DAMAGED_BLOCK,),
+        " JOIN blocks ON blocks.id = CAST(substr(name, length(:prefix) + 1) AS INTEGER)"
+        " JOIN sessions ON key = session WHERE instr(name, :prefix) = 1",
+        {"prefix": DAMAGED_BLOCK},
     )
     damaged = set()
     for source, session_id, *data in rows:
