@@ -45,7 +45,7 @@ def test_nesting(capped, opener):
 
 
 def test_a_record_that_is_too_deep_costs_no_other(capped):
-    output = capped(b'[{"a":', b"[" * 30_000, b"]" * 30_000, b"},", GOOD, b"]")
+    output = capped(b'[{"a":', b"[" * 300_000, b"]" * 300_000, b"},", GOOD, b"]")
     assert "limit of 20,000 levels" in output and "chatgpt_c1" in output
 
 
