@@ -4,6 +4,7 @@ import os
 import subprocess
 import time
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from statistics import median, quantiles
@@ -60,11 +61,12 @@ def megabytes(pid: int) -> float:
 def time_command(name: str, *arguments: object) -> None:
     started, peak = time.perf_counter(), 0.0
     command = [COMMAND, *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        while process.returncode is None:
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    # With a timeout, `process.wait` would notice the end up to 50 ms late.
+    with ThreadPoolExecutor(1) as thread:
+        ended = thread.submit(process.wait)
+        while wait([ended], 0.25).not_done:
             peak = max(peak, megabytes(process.pid))
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(0.25)
     if process.returncode:
         raise SystemExit(f"{command} ended with status {process.returncode}")
     seconds = time.perf_counter() - started
