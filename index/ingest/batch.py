@@ -35,7 +35,9 @@ class Batch:
         self.revisited: list[str] = []
         # Each unit, with whether it was read from its start.
         self.units: dict[int, tuple[UnitRow, bool]] = {}
+        # The sessions that each unit has given: in this batch, and in those before it.
         self._held: dict[int, set[int]] = {}
+        self._held_before: dict[int, set[int]] = {}
         # Sessions that are stored under another id than their unit gave, for their subagents.
         self._moved: dict[tuple[int, str], str] = earlier._moved if earlier else {}
         self._drafts: dict[str, Draft] = {}
@@ -44,7 +46,10 @@ class Batch:
         self.kept_out: list[tuple[str, Session, int]] = []
         for key, (unit, _) in earlier.units.items() if earlier else ():
             if earlier and not unit.fingerprint:
-                self.units[key], self._held[key] = (unit, False), earlier._held.get(key, set())
+                self.units[key] = unit, False
+                # Neither copied nor written again: one export can fill thousands of batches.
+                self._held_before[key] = earlier._held_before.get(key, set())
+                self._held_before[key].update(earlier._held.get(key, ()))
 
     def __bool__(self) -> bool:
         return bool(self.sessions or self.units or self.revisited)
@@ -159,7 +164,7 @@ class Batch:
             held = self._held.get(key, set())
             units.hold(store, [(key, session) for session in held])
             if is_whole and not any(problem.failed for problem in unit.problems):
-                units.release(store, key, "archived", held)
+                units.release(store, key, "archived", held.union(self._held_before.get(key, ())))
             units.write_unit(store, unit)
         for session_id, session, unit_id in self.kept_out:
             # A subagent may come after its parent was forgotten, and an undo has to find it.

@@ -3,6 +3,8 @@
 import json
 import zipfile
 
+import pytest
+
 from tests.support.product import Server, eventually, run, run_json
 
 
@@ -114,3 +116,25 @@ def test_a_large_export_imports_whole_and_again_changes_nothing(tmp_path, tools)
     assert counts(path) == (120, 0, 0)
     assert counts(path) == (0, 0, 120)
     assert set(tools.found("word0 word119")) == {"chatgpt_c0", "chatgpt_c119"}
+
+
+@pytest.mark.parametrize("is_followed", [False, True])
+def test_an_export_of_many_batches_takes_work_in_proportion(
+    tmp_path, tools, monkeypatch, is_followed
+):
+    monkeypatch.setattr("index.ingest.writer._BATCH_CHARACTERS", 10_000)
+    history, statements = tools.history, []
+    (tmp_path / "exports").mkdir()
+    history.watch_folder(tmp_path / "exports", is_followed)
+
+    def statements_to_store(count):
+        chats = [conversation(f"{count}-{number}", ["one", "two"]) for number in range(count)]
+        path = export(tmp_path / f"exports/{count}.zip", *chats)
+        statements.clear()
+        history.workspace.store.set_trace_callback(statements.append)
+        history.catch_up() if is_followed else history.import_paths([path])
+        return len(statements)
+
+    assert 11 * statements_to_store(30) >= statements_to_store(300) > 300
+    archived = [history.whole_session(name)[0].archived for name in history.session_ids()]
+    assert archived == [False] * 330
