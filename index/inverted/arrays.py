@@ -23,12 +23,16 @@ def ranges(starts: Array, sizes: Array, dtype: type = np.int64) -> Array:
     return result
 
 
-def run_starts(values: Array) -> Array:
-    """The positions at which a value differs from the one before."""
+def is_run_start(values: Array) -> Array:
+    """Whether each value differs from the one before."""
     differs = np.empty(len(values), bool)
     differs[:1] = True
     np.not_equal(values[1:], values[:-1], out=differs[1:])
-    return differs.nonzero()[0]
+    return differs
+
+
+def run_starts(values: Array) -> Array:
+    return is_run_start(values).nonzero()[0]
 
 
 def run_sizes(starts: Array, total: int) -> Array:

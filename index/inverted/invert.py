@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from index.inverted.arrays import Array, narrowed, offsets, ranges
+from index.inverted.arrays import Array, is_run_start, narrowed, offsets, ranges
 from index.inverted.documents import CATEGORIES, TITLE, TITLE_INDEX, Block, identity, searched_text
 from index.inverted.segment import PASSAGE, SegmentArrays, passage_counts
 from index.inverted.vocabulary import Vocabulary
@@ -75,12 +75,11 @@ class Inverter:
             ]
         keys.sort()
         position_starts = keys.searchsorted(np.arange(len(terms) + 1) << _TERM_SHIFT)
-        # From here on, the low half of each key is enough, and takes half the time.
+        # From here on, the low half of each key is enough, which spares memory.
         passages = keys.astype(np.uint32)
         positions = passages.astype(np.uint8)
         passages >>= _POSITION_BITS
-        is_first = np.ones(len(keys) + 1, bool)
-        np.not_equal(passages[1:], passages[:-1], out=is_first[1:-1])
+        is_first = np.append(is_run_start(passages), True)
         is_first[position_starts] = True
         passages, starts = narrowed(passages), is_first.nonzero()[0]
         return SegmentArrays(

@@ -2,7 +2,15 @@
 
 import numpy as np
 
-from index.inverted.arrays import Array, distinct, is_among, maybe_among, run_sizes, run_starts
+from index.inverted.arrays import (
+    Array,
+    distinct,
+    is_among,
+    is_run_start,
+    maybe_among,
+    run_sizes,
+    run_starts,
+)
 from index.inverted.segment import PASSAGE
 from index.search.lexicon import Postings, TermRange
 
@@ -18,8 +26,7 @@ def united(parts: list[Postings], combine: np.ufunc = np.add) -> Postings:
     passages = passages[order]
     wide_enough = np.promote_types(parts[0].counts.dtype, np.int16)
     counts = np.concatenate([part.counts for part in parts], dtype=wide_enough)[order]
-    is_first = np.ones(len(passages), bool)
-    np.not_equal(passages[1:], passages[:-1], out=is_first[1:])
+    is_first = is_run_start(passages)
     again = (~is_first).nonzero()[0]
     result = Postings(passages[is_first], counts[is_first])
     combine.at(result.counts, again - np.arange(1, len(again) + 1), counts[again])
