@@ -16,11 +16,11 @@ def idf(holding: SupportsInt, total: int) -> float:
 def count_scales(lengths: Array, total: int, setting: Bm25) -> Array:
     """What turns a count into one that is normal for its length. `lengths` are integers."""
     average = max(int(lengths.sum(dtype=np.int64)), 1) / max(total, 1)
-    scales: Array = 1 / (
-        lengths.astype(np.float32).clip(1) * np.float32(setting.b / average)
-        + np.float32(1 - setting.b)
-    )
-    return scales
+    scales = np.maximum(lengths, 1, dtype=np.float32)
+    scales *= np.float32(setting.b / average)
+    scales += np.float32(1 - setting.b)
+    inverse: Array = np.reciprocal(scales, out=scales)
+    return inverse
 
 
 def saturated(counts: Array, k1: float) -> Array:

@@ -1,10 +1,8 @@
 """The part of the index that one caller may search, kept from one search to the next."""
 
-from functools import cached_property
-
 import numpy as np
 
-from index.inverted.arrays import Array
+from index.inverted.arrays import Array, is_among
 from index.inverted.documents import CATEGORIES, TITLE
 from index.inverted.segment import passage_lengths
 from index.search import weights
@@ -29,6 +27,12 @@ def category_mask(kind: str | None, role: str | None) -> Array:
     return wanted
 
 
+def _shares(categories: Array, words: Array) -> Array:
+    """What each message's counts and length shrink to: a long answer says little per word."""
+    shares = np.float32(weights.REPLY_WORDS) / words.clip(1).astype(np.float32)
+    return np.where(weights.IS_REPLY.take(categories), shares.clip(weights.REPLY_FLOOR, 1), 1)
+
+
 class Corpus:
     """Statistics count only what is visible, so they do not depend on deletions or on segments."""
 
@@ -36,25 +40,29 @@ class Corpus:
         self.view = view
         self._masks: dict[Condition, Array] = {}
         self._update_times: Array | None = None
-        categories, lengths = view.column("categories", np.uint8), view.column("lengths", np.int32)
-        self.categories = categories[view.messages]
+        count = len(view.live)
         self.visible = view.live & view.everything.spread(
-            self.sessions_where(store, visible), len(view.live)
+            self.sessions_where(store, visible), count
         )
-        self.visible &= category_mask("context" if of_context else None, None)[self.categories]
-        self.size = int(np.count_nonzero(self.visible))
-
-        shrunk = (np.float32(weights.REPLY_WORDS) / lengths.clip(1).astype(np.float32)).clip(
-            weights.REPLY_FLOOR, 1
-        )
-        shrunk[~weights.IS_REPLY[categories]] = 1
-        shrunk = shrunk[view.messages] * self.visible
-        worth = shrunk * weights.CATEGORY_WEIGHTS[self.categories]
-        own_lengths = passage_lengths(lengths).astype(np.float32)
-        scales = count_scales((own_lengths * shrunk).round(), self.size, weights.MESSAGE)
+        self.categories = np.empty(count, np.uint8)
         # Side by side, so that one read of memory brings both.
-        self._factors = np.column_stack([worth, scales])
-        session_lengths = view.everything.reduce(np.add, np.ceil(own_lengths * worth), np.float64)
+        self._factors = np.empty((count, 2), np.float32)
+        lengths, weighted_lengths = np.empty(count, np.uint8), np.empty(count, np.uint16)
+        is_searched = category_mask("context" if of_context else None, None)
+        for segment, own in view.parts():
+            messages = (view.messages[own] - view.messages[own.start]).astype(np.intp)
+            categories, words = segment.read("categories"), segment.read("lengths")
+            self.categories[own] = categories.take(messages)
+            self.visible[own] &= is_searched.take(categories).take(messages)
+            shares = _shares(categories, words).take(messages) * self.visible[own]
+            worth = shares * weights.CATEGORY_WEIGHTS.take(self.categories[own])
+            self._factors[own, 0] = worth
+            own_lengths = passage_lengths(words)
+            lengths[own] = (own_lengths * shares).round()
+            weighted_lengths[own] = np.ceil(own_lengths * worth)
+        self.size = int(np.count_nonzero(self.visible))
+        self._factors[:, 1] = count_scales(lengths, self.size, weights.MESSAGE)
+        session_lengths = view.everything.reduce(np.add, weighted_lengths, np.uint32)
         self.session_count = int(np.count_nonzero(session_lengths))
         self.session_scales = count_scales(session_lengths, self.session_count, weights.SESSION)
 
@@ -69,7 +77,7 @@ class Corpus:
             if len(self._masks) > _MAX_MASKS:
                 self._masks = {}
             keys = integers(store, "key", f"sessions WHERE {condition.sql}", *condition.values)
-            mask = self._masks[condition] = np.isin(self.view.session_keys, keys)
+            mask = self._masks[condition] = is_among(self.view.session_keys, np.sort(keys))
         return mask
 
     def update_times(self, store: Store) -> Array:
@@ -79,13 +87,3 @@ class Corpus:
                 [times.get(key, 0) for key in self.view.session_keys.tolist()]
             )
         return self._update_times
-
-    @cached_property
-    def newest_first(self) -> Array:
-        return (~self.last_times).argsort(kind="stable")
-
-    @cached_property
-    def last_times(self) -> Array:
-        view = self.view
-        times = view.times[view.messages] * view.live
-        return view.everything.reduce(np.maximum, times, np.uint32)

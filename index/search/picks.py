@@ -40,7 +40,7 @@ class Dialogue:
 
     def __init__(self, corpus: Corpus, session: int, wanted: Array | None) -> None:
         view = corpus.view
-        passages = view.passages_of(session)
+        passages = view.order.passages_of(session)
         categories = corpus.categories[passages]
         is_said = (categories == PROMPT) | (categories == ANSWER)
         passages, categories = passages[is_said], categories[is_said]

@@ -7,16 +7,15 @@ from index.inverted.segment import PASSAGE
 from index.search import weights
 from index.search.bm25 import saturated
 from index.search.lexicon import Postings
-from index.search.view import REACH, View
+from index.search.view import View
 
 _CLAUSE_BITS = 8
 _CLAUSE = (1 << _CLAUSE_BITS) - 1
-_STEPS = np.arange(-REACH, REACH + 1)[:, None]
 
 
 def window_counts(view: View, passages: Array, clauses: list[Postings]) -> Array:
     """Each clause's count in each passage with its neighbours. A clause has scaled counts."""
-    window = view.passage_at[view.slots[passages] + _STEPS].astype(np.intp)
+    window = view.order.around(passages)
     # Searching is several times quicker for values that are in order.
     wanted, back = np.unique(window, return_inverse=True)
     counts = np.empty((len(clauses), len(wanted)), np.float32)

@@ -20,7 +20,7 @@ _BEST = 100
 _MAX_VERBATIM_WORDS = 300
 _READ_FOR_CONFIDENCE = 10
 _MAX_MARKS = 16
-_NO_SLOT = 1 << 62
+_NO_MESSAGE = 1 << 62
 
 
 class Scores:
@@ -90,11 +90,12 @@ class Scores:
         best = by_session.reduce(np.maximum, scores, np.float32)
         is_best = scores == by_session.spread(best, len(scores))
         tied = passages[is_best]
-        # Of a session's equally good passages, the earliest.
-        earliest = np.full(len(best), _NO_SLOT)
-        ordered = view.slots[tied].astype(np.int64) << 32 | tied
+        messages = view.messages[tied]
+        # Of a session's equally good messages, the earliest.
+        earliest = np.full(len(best), _NO_MESSAGE)
+        ordered = view.indexes[messages].astype(np.int64) << 32 | messages
         np.minimum.at(earliest, view.sessions[tied].astype(np.intp), ordered)
-        self.best_messages = np.where(best > 0, view.messages[earliest & 0xFFFFFFFF], -1)
+        self.best_messages = np.where(best > 0, earliest & 0xFFFFFFFF, -1)
         whole = self._whole * eligible
         whole *= weights.WHOLE_SESSION / whole.max()
         total: Array = best + whole
@@ -189,7 +190,7 @@ class Scores:
     def _date_bonus(self, spans: list[TimeRange]) -> Array:
         """People tell of a day's events on that day or soon after."""
         times = self._view.times[self.best_messages]
-        times = np.where(times > 0, times, self._corpus.last_times).astype(np.float64)
+        times = np.where(times > 0, times, self._view.last_times).astype(np.float64)
         bonus = np.zeros(len(times))
         for start, end in spans:
             closeness = (1 - (times - end) / weights.NAMED_DATE_FADE_SECONDS).clip(0, 1)
@@ -214,6 +215,7 @@ class Scores:
         if (is_own := self._view.sessions[self._refined] == session).any():
             return self._windows[:, is_own]
         own = self._view.places_in(session, self._passages)
+        own = own[self._scores[own] > 0]
         own = own[np.argsort(-self._scores[own], kind="stable")[:_READ_FOR_CONFIDENCE]]
         return window_counts(self._view, self._passages[own], self._clauses)
 

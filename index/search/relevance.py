@@ -53,7 +53,7 @@ class Relevance:
     def _rank(self, values: Array, eligible: Array) -> None:
         # Sums differ in their last bits, and equal scores must tie for recency to decide.
         self.values = (values * self._factors).round(5)
-        newest_first = self._corpus.newest_first
+        newest_first = self._corpus.view.newest_first
         self.order = greatest_first(self.values, newest_first[eligible[newest_first]])
 
     def _evidence_of_words(self, question: Question) -> float:

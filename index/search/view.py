@@ -1,17 +1,18 @@
 """One generation of the index as arrays over all of its messages and passages."""
 
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate, pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
 
 from index.inverted.arrays import Array, narrowed, offsets, ranges, run_sizes, run_starts
 from index.inverted.catalog import OpenSegment
-from index.inverted.segment import passage_counts
+from index.inverted.segment import SegmentArrays, passage_counts
 from index.search.lexicon import Lexicon
+from index.search.reading_order import ReadingOrder
 from index.store.blocks import TITLE_INDEX
-
-# How far `passage_at` may look past either end of a session.
-REACH = 2
 
 
 class BySession(NamedTuple):
@@ -36,62 +37,72 @@ class BySession(NamedTuple):
 class View:
     """Sessions are numbered by the order of their keys; messages and passages across segments.
 
-    An appended session lies in several segments. A passage's slot is its place in the order of
-    sessions and their messages, wherever it lies.
+    The long arrays are filled a segment at a time, since a server keeps the memory that it used.
     """
 
     def __init__(self, segments: list[OpenSegment]) -> None:
         self.segments = [arrays for _, arrays in segments]
         # Where the vectors belong, once a search by meaning has worked that out.
         self.placement: object = None
-        self.times = self.column("times", np.uint32)
-        self.identities = self.column("identities", np.uint64)
-        firsts, sizes = self.column("block_firsts", np.int64), self.column("block_sizes", np.int64)
-        self.indexes = ranges(firsts, sizes, np.int32)
         self.session_keys, sessions = np.unique(
             self.column("block_sessions", np.int64), return_inverse=True
         )
-
-        counts = passage_counts(self.column("lengths", np.int64))
-        self.messages = np.arange(len(counts), dtype=np.int32).repeat(counts)
-        first_passages = offsets(counts)
-        first_messages = offsets(np.array([len(each.lengths) for each in self.segments], np.int64))
-        self.lexicon = Lexicon(self.segments, first_passages[first_messages[:-1]])
-
-        block_starts = first_passages[offsets(sizes)]
-        sizes = np.diff(block_starts)
+        firsts, sizes = self.column("block_firsts", np.int64), self.column("block_sizes", np.int64)
         live = np.concatenate([np.zeros(0, bool), *(segment.live_blocks for segment in segments)])
-        self.live = live.repeat(sizes)
-        self.sessions = narrowed(sessions).repeat(sizes)
-        runs = run_starts(sessions)
-        self._run_sessions = sessions[runs]
-        self._run_starts = np.append(block_starts[runs], block_starts[-1])
-        self.everything = BySession(
-            self._run_starts[:-1], self._run_sessions, len(self.session_keys)
-        )
+        self.first_passages = offsets(np.array([entry.doc_total for entry, _ in segments]))
+        self.lexicon = Lexicon(self.segments, self.first_passages[:-1])
+        self.indexes = np.empty(sizes.sum(), np.int32)
+        self.messages = np.empty(self.first_passages[-1], np.int32)
+        block_times = self._number_messages()
 
-        order = np.lexsort((firsts, sessions))
-        first_slots = np.empty(len(order), np.int64)
-        first_slots[order] = offsets((sizes * live)[order])[:-1] + REACH * (sessions[order] + 1)
-        self.slots = ranges(first_slots, sizes, np.int32)
-        own_firsts = first_slots[order][run_starts(sessions[order])]
-        self._session_slots = np.append(own_firsts, np.iinfo(np.int32).max)
-        self.passage_at = np.full(
-            len(self.slots) + REACH * (len(self.session_keys) + 1) + 1, -1, np.int32
-        )
-        self.passage_at[self.slots[self.live]] = self.live.nonzero()[0]
+        first_messages = offsets(sizes).astype(np.int32)
+        starts = self.messages.searchsorted(first_messages)
+        self.live = live.repeat(np.diff(starts))
+        self.sessions = narrowed(sessions).repeat(np.diff(starts))
+        self.order = ReadingOrder(starts, sessions, firsts, live)
+        runs = run_starts(sessions)
+        self._run_sessions, self._run_starts = sessions[runs], np.append(starts[runs], starts[-1])
+        self.everything = BySession(starts[runs], self._run_sessions, len(self.session_keys))
+        self.last_times = np.zeros(len(self.session_keys), np.uint32)
+        np.maximum.at(self.last_times, sessions, block_times * live)
+        self.newest_first = (~self.last_times).argsort(kind="stable")
 
         # Forks share a title too, which has no id: the message after it stands in for it.
-        titles = block_starts[:-1][(firsts == TITLE_INDEX) & live]
-        following = self.passage_at[self.slots[titles] + 1]
-        titles, following = titles[following >= 0], following[following >= 0]
-        self.identities[self.messages[titles]] = self.identities[self.messages[following]]
+        self.identities = self.column("identities", np.uint64)
+        blocks, following = self.order.blocks[:-1], self.order.blocks[1:]
+        is_title = (firsts[blocks] == TITLE_INDEX) & (sessions[blocks] == sessions[following])
+        openings = self.identities[first_messages[following[is_title]]]
+        self.identities[first_messages[blocks[is_title]]] = openings
+
+    def _number_messages(self) -> Array:
+        """Fills `indexes` and `messages`. Returns the time of each block's latest message."""
+        first, block_times = 0, [np.zeros(0, np.uint32)]
+        for segment, passages in self.parts():
+            numbers = np.arange(first, first + len(segment.lengths), dtype=np.int32)
+            self.messages[passages] = numbers.repeat(passage_counts(segment.read("lengths")))
+            indexes = ranges(segment.block_firsts, segment.block_sizes)
+            self.indexes[first : first + len(numbers)] = indexes
+            first += len(numbers)
+            block_starts = offsets(segment.block_sizes)[:-1]
+            block_times.append(np.maximum.reduceat(segment.read("times"), block_starts))
+        return np.concatenate(block_times)
+
+    def parts(self) -> Iterator[tuple[SegmentArrays, slice]]:
+        """Each segment with its passages."""
+        return zip(self.segments, starmap(slice, pairwise(self.first_passages)), strict=True)
 
     def column(self, name: str, dtype: type) -> Array:
-        parts = [segment.read(name) for segment in self.segments]
-        return np.concatenate([np.zeros(0, dtype), *parts], dtype=dtype)
+        sizes = [len(getattr(segment, name)) for segment in self.segments]
+        whole: Array = np.empty(sum(sizes), dtype)
+        for segment, end, size in zip(self.segments, accumulate(sizes), sizes, strict=True):
+            whole[end - size : end] = segment.read(name)
+        return whole
 
-    def by_session(self, passages: Array) -> "BySession":
+    @cached_property
+    def times(self) -> Array:
+        return self.column("times", np.uint32)
+
+    def by_session(self, passages: Array) -> BySession:
         """`passages` are in order."""
         if len(passages) < 8 * len(self._run_sessions):
             sessions = self.sessions[passages]
@@ -106,8 +117,3 @@ class View:
         runs = (self._run_sessions == session).nonzero()[0]
         starts = passages.searchsorted(self._run_starts[runs])
         return ranges(starts, passages.searchsorted(self._run_starts[runs + 1]) - starts)
-
-    def passages_of(self, session: int) -> Array:
-        """Those that are live, in the order of their messages."""
-        slots = self.passage_at[self._session_slots[session] : self._session_slots[session + 1]]
-        return slots[slots >= 0]

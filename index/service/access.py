@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from index.api.requests import (
@@ -92,6 +93,11 @@ class Access:
         if self._sync is None:
             self._sync = BackgroundSync(self._workspace, self._on_tick, self._is_index_whole)
             self._sync.start()
+
+    def preload(self) -> None:
+        """For a server as it starts, so that no search waits for an import."""
+        for module in ("filelock", "index.search.corpus_cache", "index.search.searcher"):
+            import_module(module)
 
     def _run_pass(self) -> None:
         if self._sync:

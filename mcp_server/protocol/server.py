@@ -18,6 +18,7 @@ from mcp_server.tools import INSTRUCTIONS
 def make_server(
     history: History, read_only: bool, is_clients_child: bool, recall: bool = False
 ) -> Server[Any]:
+    history.preload()
     callers = Callers(history.home, is_clients_child)
     tools, resources = ToolCalls(history, read_only, callers), Resources(history)
     server: Server[Any] = Server(

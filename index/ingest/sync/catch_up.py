@@ -46,10 +46,11 @@ def catch_up(
         return scan, version
 
     scan, version = scanned()
-    if scan.is_empty and not checks_index and not verifies and not _has_work_left(workspace):
-        return scan
-    unread = sum([change.size + _FILE_BYTES for change in scan.changed])
-    if only_if_quick and (unread > _QUICK_BYTES or _has_work_left(workspace)):
+    if only_if_quick:
+        is_due = not scan.is_empty and _is_quick(scan) and not _has_work_left(workspace)
+    else:
+        is_due = not scan.is_empty or checks_index or verifies or _has_work_left(workspace)
+    if not is_due:
         return scan
     from index.ingest.sync.passes import run_pass
     from index.ingest.write.writer import Writer
@@ -65,6 +66,10 @@ def catch_up(
             scan, _ = scanned()
             run_pass(Writer.of(workspace), scan, finders, progress, verify=False)
     return scan
+
+
+def _is_quick(scan: Scan) -> bool:
+    return sum([change.size + _FILE_BYTES for change in scan.changed]) <= _QUICK_BYTES
 
 
 def _has_work_left(workspace: Workspace) -> bool:
