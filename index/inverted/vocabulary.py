@@ -8,8 +8,9 @@ from array import array
 from typing import NamedTuple
 
 import numpy as np
+from xxhash import xxh3_64_intdigest
 
-from index.inverted.arrays import Array, offsets, ranges
+from index.inverted.arrays import Array, first_places, offsets, ranges
 from index.text.words import TERM_BYTES, positioned_terms
 
 _TOKEN_BYTES = set(f"{string.ascii_letters}{string.digits}_.-+#".encode()) | set(range(128, 256))
@@ -52,9 +53,9 @@ class Vocabulary(dict[bytes, int]):
             code = terms.setdefault(entries[0][0], len(terms))
         else:
             code = ~(len(self._compounds) // 3)
-            self._compounds.extend((len(self._entries) // 2, len(entries), width))
+            self._compounds.fromlist([len(self._entries) // 2, len(entries), width])
             for term, position in entries:
-                self._entries.extend((terms.setdefault(term, len(terms)), position))
+                self._entries.fromlist([terms.setdefault(term, len(terms)), position])
         self[token] = code
         return code
 
@@ -84,18 +85,23 @@ class Vocabulary(dict[bytes, int]):
         )
 
     def _codes(self, cleaned: bytes, starts: Array, ends: Array) -> Array:
-        keys, slots = _keys(cleaned, starts, ends - starts)
+        keys = _keys(cleaned, starts, ends)
+        slots = (keys.view(np.uint64) * _ODD >> np.uint64(64 - _TABLE_BITS)).view(np.int64)
         rows = self._table.take(slots, 0)
         codes = rows[:, 1].copy()
-        missed = ((rows[:, 0] != keys) | (ends - starts > _HASHED_BYTES)).nonzero()[0]
-        spans = zip(starts[missed].tolist(), ends[missed].tolist(), strict=True)
-        codes[missed] = [self[cleaned[start:end]] for start, end in spans]
-        missed = missed[ends[missed] - starts[missed] <= _HASHED_BYTES]
-        # Where several want one slot, any may get it, but its key and its code must go together.
-        self._table[slots[missed], 0] = keys[missed]
-        missed = missed[self._table[slots[missed], 0] == keys[missed]]
-        self._table[slots[missed], 1] = codes[missed]
+        missed = (rows[:, 0] != keys).nonzero()[0]
+        _, places, repeats = np.unique(keys[missed], return_index=True, return_inverse=True)
+        once = missed[places]
+        tokens = _tokens(cleaned, starts[once], ends[once])
+        codes[missed] = np.array([self[token] for token in tokens], np.int64)[repeats]
+        # Where several want one slot, one of them gets it.
+        once = once[first_places(slots[once])]
+        self._table[slots[once]] = np.column_stack([keys[once], codes[once]])
         return codes
+
+
+def _tokens(cleaned: bytes, starts: Array, ends: Array) -> list[bytes]:
+    return [cleaned[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
 
 def _token_spans(cleaned: bytes) -> tuple[Array, Array]:
@@ -110,10 +116,11 @@ def _token_spans(cleaned: bytes) -> tuple[Array, Array]:
     return edges[::2] + 1, edges[1::2] + 1
 
 
-def _keys(cleaned: bytes, starts: Array, lengths: Array) -> tuple[Array, Array]:
-    """A token of up to eight bytes is its own key, and a longer one has a hash. Also its slot."""
+def _keys(cleaned: bytes, starts: Array, ends: Array) -> Array:
+    """A token of up to eight bytes is its own key, and a longer one has a hash."""
+    lengths = ends - starts
     eight_bytes = np.ndarray((len(cleaned) - 7,), "<u8", cleaned, strides=(1,))
-    keys = eight_bytes[starts] & _FIRST_BYTES.take(lengths, mode="clip")
+    keys: Array = eight_bytes[starts] & _FIRST_BYTES.take(lengths, mode="clip")
     longer = (lengths > 8).nonzero()[0]
     for done in range(8, _HASHED_BYTES, 8):
         left = lengths[longer] - done
@@ -124,4 +131,5 @@ def _keys(cleaned: bytes, starts: Array, lengths: Array) -> tuple[Array, Array]:
         mixed ^= eight_bytes[starts[longer] + done] & _FIRST_BYTES.take(left, mode="clip")
         keys[longer] = mixed
         longer = longer[left > 8]
-    return keys.view(np.int64), (keys * _ODD >> np.uint64(64 - _TABLE_BITS)).view(np.int64)
+    keys[longer] = [*map(xxh3_64_intdigest, _tokens(cleaned, starts[longer], ends[longer]))]
+    return keys.view(np.int64)

@@ -17,6 +17,7 @@ from index.config.exclusions import is_excluded
 from index.store.schema import MIGRATIONS
 
 _BUSY_MILLISECONDS = 30_000
+_USUAL_TUNING = "PRAGMA cache_size = -800; PRAGMA synchronous = FULL"
 _OWN_TABLES = "'holdings', 'touched_files', 'forgotten'"
 
 
@@ -119,11 +120,16 @@ class Store(sqlite3.Connection):
         if not self.is_in_place:
             raise StoreUnusable(f"{self._path} was removed or replaced, so nothing was written.")
 
-    def tune_for_batches(self, is_durable: bool) -> None:
+    @contextmanager
+    def tuned_for_batches(self, is_durable: bool) -> Iterator[None]:
         """Unless `is_durable`, a power cut may take back the last commits."""
         # Keys are hashes, so a batch of many sessions touches most pages of their indexes.
         self.execute("PRAGMA cache_size = -16000")
         self.execute(f"PRAGMA synchronous = {'FULL' if is_durable else 'NORMAL'}")
+        try:
+            yield
+        finally:
+            self.executescript(_USUAL_TUNING)
 
     def empty_log(self) -> bool:
         """Moves the write-ahead log into the store. False if a reader still needs it."""
@@ -160,9 +166,8 @@ def open_store(data: DataFolder) -> Store:
         is_outdated = store.own_version() < len(MIGRATIONS)
         # Freed pages are zeroed, so that what is erased leaves no trace in the file.
         store.executescript(
-            "PRAGMA secure_delete = ON; PRAGMA synchronous = FULL; PRAGMA query_only = ON;"
-            "PRAGMA journal_size_limit = 4000000; PRAGMA temp_store = MEMORY;"
-            "PRAGMA cache_size = -800"
+            "PRAGMA secure_delete = ON; PRAGMA query_only = ON; PRAGMA temp_store = MEMORY;"
+            f"PRAGMA journal_size_limit = 4000000; {_USUAL_TUNING}"
         )
         store.create_function("matches_glob", 2, matches_glob, deterministic=True)
         store.create_function("is_excluded", 2, is_excluded)

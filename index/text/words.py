@@ -4,8 +4,8 @@ import re
 import sys
 import unicodedata
 from functools import cache, lru_cache
-from typing import NamedTuple
 
+import msgspec
 from xxhash import xxh3_64_digest
 
 TERM_BYTES = 24
@@ -44,7 +44,7 @@ else:
         return EnglishStemmer().stemWord(word)
 
 
-class Word(NamedTuple):
+class Word(msgspec.Struct, frozen=True, gc=False):
     """`getUser` and `get_user` are both `text` "getuser" with `parts` ("get", "user").
 
     The first word of `--dry-run` carries that whole `flag`.
@@ -68,9 +68,12 @@ def without_accents(text: str) -> str:
 
 
 def words(text: str) -> list[Word]:
-    matches = (
-        _ASCII_WORD.findall(text) if text.isascii() else _any_word().findall(without_accents(text))
-    )
+    if not text.isascii():
+        matches = _any_word().findall(without_accents(text))
+    elif text.isidentifier():
+        matches = [("", text)]
+    else:
+        matches = _ASCII_WORD.findall(text)
     found = []
     for flag, word in matches:
         folded = word.casefold()
@@ -78,7 +81,7 @@ def words(text: str) -> list[Word]:
             found.append(Word(folded.removeprefix("v")))
         elif "_" not in word and (word[1:] == folded[1:] or word.isupper()):
             found.append(Word(folded, (), flag.lower()))
-        elif parts := tuple([part.casefold() for part in _PART_BREAK.split(word) if part]):
+        elif parts := tuple(" ".join(_PART_BREAK.split(word)).casefold().split()):
             # More parts than any name has: this is encoded data.
             found.append(
                 Word("".join(parts), parts if 1 < len(parts) <= MAX_PARTS else (), flag.lower())
@@ -118,12 +121,12 @@ def positioned_terms(text: str) -> tuple[list[tuple[bytes, int]], int]:
     if text.isalnum() and text.isascii() and (text[1:].lower() == text[1:] or text.isupper()):
         return [(term(text.lower()), 0)], 1
     terms, position = [], 0
-    for word, parts, flag in words(text):
-        for offset, part in enumerate(parts or (word,)):
-            terms.append((term(part), position + offset))
-        if parts:
-            terms.append((term(word) + bytes([len(parts)]), position))
-        if flag:
-            terms.append((term(flag), position))
-        position += len(parts) or 1
+    for word in words(text):
+        if word.flag:
+            terms.append((term(word.flag), position))
+        if word.parts:
+            terms.append((term(word.text) + bytes([len(word.parts)]), position))
+        for part in word.parts or (word.text,):
+            terms.append((term(part), position))
+            position += 1
     return terms, position

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable
+from functools import partial
 from time import monotonic
 
 from index.api.errors import HistoryError
@@ -83,7 +84,8 @@ class BackgroundSync(threading.Thread):
         looked_in = finders(workspace.store, workspace.settings, workspace.home)
         follower = Follower(workspace.data, looked_in)
         unread: list[ChangedFile] | None = [] if follower.is_level else None
-        catch_up(workspace, looked_in, unread, checks_index=not self._is_index_whole())
+        read = partial(catch_up, workspace, looked_in, is_server=True)
+        read(unread, checks_index=not self._is_index_whole())
         self.failure = None
         self._settled.set()
 
@@ -112,9 +114,7 @@ class BackgroundSync(threading.Thread):
                     return
                 if changed is None or changed:
                     checks_index = changed is None and not self._is_index_whole()
-                    watcher.scanned(
-                        catch_up(workspace, looked_in, changed, checks_index=checks_index)
-                    )
+                    watcher.scanned(read(changed, checks_index=checks_index))
                 follower.beat(watcher.watched_files)
         finally:
             lock.release()

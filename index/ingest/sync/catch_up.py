@@ -28,6 +28,7 @@ def catch_up(
     checks_index: bool = False,
     verifies: bool = False,
     only_if_quick: bool = False,
+    is_server: bool = False,
 ) -> Scan:
     """Looks at everything, or only at the `changed` files.
 
@@ -59,12 +60,14 @@ def catch_up(
         if version != data_version(store):
             scan, _ = scanned()
         damaged = damaged_count(store)
-        run_pass(Writer.of(workspace), scan, finders, progress, verifies)
+        run_pass(Writer.of(workspace), scan, finders, progress, verifies, is_server)
         if damaged_count(store) > damaged:
             # The pass met damage, which the source may be able to mend.
             changed = None
             scan, _ = scanned()
-            run_pass(Writer.of(workspace), scan, finders, progress, verify=False)
+            run_pass(
+                Writer.of(workspace), scan, finders, progress, verify=False, is_server=is_server
+            )
     return scan
 
 

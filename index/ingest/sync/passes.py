@@ -1,6 +1,7 @@
 """A pass: reads what changed in the sources, then makes the index equal to the store."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import TypeVar
@@ -12,7 +13,7 @@ from index.api.results import Progress
 from index.ingest.scan.changes import ChangedUnit, Scan
 from index.ingest.scan.deletions import Deletions
 from index.ingest.scan.locations import IMPORTS
-from index.ingest.sync.workers import Task, run_in_workers
+from index.ingest.sync.workers import Task, run_in_parallel
 from index.ingest.write.writer import Writer
 from index.store import forgotten, units
 from index.store.meta import (
@@ -88,9 +89,15 @@ class _MergeTask(msgspec.Struct):
 
 
 def run_pass(
-    writer: Writer, scan: Scan, finders: list[Finder], progress: Progress | None, verify: bool
+    writer: Writer,
+    scan: Scan,
+    finders: list[Finder],
+    progress: Progress | None,
+    verify: bool,
+    is_server: bool,
 ) -> None:
     """The caller holds the ingest lock."""
+    run = partial(_run, writer, progress=progress, is_server=is_server)
     if writer.catalog.generation() < 0:
         # Searches fail while there is no index, and only lack some sessions while it is short.
         writer.maintenance.reconcile()
@@ -99,7 +106,7 @@ def run_pass(
     if unredacted_ids(store, writer.settings.redact):
         set_meta(store, ERASURE_PENDING, "secrets")
     deletions = Deletions(store, scan, finders)
-    _read(writer, scan.changed, progress)
+    _read(writer, scan.changed, run)
     if scan.gone or scan.notes or deletions:
         with store.writing():
             for unit in scan.gone:
@@ -113,17 +120,19 @@ def run_pass(
         set_meta(store, SILENT_SOURCES, units.silent_sources(store) or None)
     _revise_stored(writer)
     missing = [(key, size * _COMPRESSION) for key, size in writer.maintenance.reconcile(verify)]
-    _run(writer, [_IndexTask(*group) for group in _grouped(missing, _INDEXING_BYTES)], progress)
+    run([_IndexTask(*group) for group in _grouped(missing, _INDEXING_BYTES)])
     if missing:
         writer.maintenance.reconcile()
     if get_meta(store, SHARE_DONE, float) is not None:
         set_meta(store, SHARE_DONE, None)
     writer.maintenance.finish_erasure()
     writer.catalog.sweep(_ABANDONED_SECONDS)
-    merge_segments(writer)
+    merge_segments(writer, is_server)
 
 
-def _read(writer: Writer, changed: list[ChangedUnit], progress: Progress | None) -> None:
+def _read(
+    writer: Writer, changed: list[ChangedUnit], run: Callable[[Sequence[Task]], None]
+) -> None:
     """A subagent is not stored before its parent is known, if that may be an excluded one."""
     waiting = sorted(changed, key=lambda change: -change.modified)
     may_wait = bool(writer.settings.any_exclusion)
@@ -133,7 +142,7 @@ def _read(writer: Writer, changed: list[ChangedUnit], progress: Progress | None)
             for each in waiting
         ]
         sized = [(change, change.size + _FILE_BYTES) for change in fresh]
-        _run(writer, [_ReadTask(*group) for group in _grouped(sized, _TASK_BYTES)], progress)
+        run([_ReadTask(*group) for group in _grouped(sized, _TASK_BYTES)])
         if not may_wait:
             return
         put_off = [
@@ -142,7 +151,7 @@ def _read(writer: Writer, changed: list[ChangedUnit], progress: Progress | None)
         waiting, may_wait = put_off, len(put_off) < len(waiting)
 
 
-def merge_segments(writer: Writer) -> None:
+def merge_segments(writer: Writer, is_server: bool = True) -> None:
     for parts in writer.maintenance.planned_merges():
         # Merging takes about ten times a segment's size in memory, which a server should not keep.
         size = 10 * sum(entry.size for entry, _ in parts)
@@ -150,7 +159,7 @@ def merge_segments(writer: Writer) -> None:
         if size < _WORKER_BYTES:
             task.run(writer)
         else:
-            run_in_workers(writer.data, writer.settings, [task], lambda _: None)
+            run_in_parallel(writer, [task], lambda _: None, is_server)
 
 
 def _revise_stored(writer: Writer) -> None:
@@ -175,7 +184,7 @@ def _grouped(sized: list[tuple[Item, int]], enough: int) -> Iterator[tuple[list[
         yield group, total
 
 
-def _run(writer: Writer, tasks: Sequence[Task], progress: Progress | None) -> None:
+def _run(writer: Writer, tasks: Sequence[Task], progress: Progress | None, is_server: bool) -> None:
     total = sum(task.size for task in tasks)
     if total < _WORKER_BYTES:
         for task in tasks:
@@ -183,16 +192,15 @@ def _run(writer: Writer, tasks: Sequence[Task], progress: Progress | None) -> No
         writer.flush()
         return
     # A pass that will soon be over is not announced, so that readers wait for all of it.
-    done, publish_at = 0, monotonic() + (0 if total > _LONG_PASS_BYTES else 2)
+    publish_at = monotonic() + (0 if total > _LONG_PASS_BYTES else 2)
 
-    def on_done(size: int) -> None:
-        nonlocal done, publish_at
-        done += size
+    def on_progress(done: int) -> None:
+        nonlocal publish_at
         if progress:
             progress(done, total)
         if monotonic() >= publish_at:
             set_meta(writer.store, SHARE_DONE, done / total)
             publish_at = monotonic() + 0.5
 
-    on_done(0)
-    run_in_workers(writer.data, writer.settings, tasks, on_done)
+    on_progress(0)
+    run_in_parallel(writer, tasks, on_progress, is_server)

@@ -8,8 +8,8 @@ import sys
 import threading
 import traceback
 from collections import deque
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from queue import SimpleQueue
 from typing import Any, Protocol
@@ -24,6 +24,7 @@ from index.store.integrity import translate_store_errors
 
 # Each takes about 250 MB at its peak.
 MAX_WORKERS = 4
+_PROGRESS_SECONDS = 0.1
 _STOPPED = "An indexing process stopped early. The next run goes on from there."
 
 
@@ -93,33 +94,48 @@ class Worker:
         return answer
 
 
-def run_in_workers(
-    data: DataFolder, settings: Settings, tasks: Sequence[Task], on_done: Callable[[int], None]
+def run_in_parallel(
+    writer: Writer, tasks: Sequence[Task], on_progress: Callable[[int], None], is_server: bool
 ) -> None:
-    """Calls `on_done` with each task's size, in this thread."""
-    waiting = deque(tasks)
-    sizes: SimpleQueue[int | None] = SimpleQueue()
+    """Calls `on_progress`, in this thread, with the size of the tasks that are done.
+
+    A server leaves them all to workers, so that it goes on answering and stays small. A command
+    does one worker's share itself, which saves starting that one.
+    """
+    waiting, sizes = deque(tasks), []
     usable = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    count = min(len(tasks), usable, MAX_WORKERS)
+    shares = min(len(tasks), usable, MAX_WORKERS)
+
+    def share() -> Iterator[Task]:
+        while True:
+            try:
+                task = waiting.popleft()
+            except IndexError:
+                return
+            yield task
+            sizes.append(task.size)
 
     def feed(worker: Worker) -> None:
-        try:
-            with suppress(IndexError):
-                while task := waiting.popleft():
-                    worker.run(task)
-                    sizes.put(task.size)
-            worker.finish()
-        finally:
-            sizes.put(None)
+        for task in share():
+            worker.run(task)
+        worker.finish()
 
-    with ThreadPoolExecutor(count) as threads, ExitStack() as stack:
-        workers = [stack.enter_context(Worker(data, settings)) for _ in range(count)]
-        lanes = [threads.submit(feed, worker) for worker in workers]
-        for _ in lanes:
-            while (size := sizes.get()) is not None:
-                on_done(size)
+    with ThreadPoolExecutor(shares) as threads, ExitStack() as stack:
+        lanes = [
+            threads.submit(feed, stack.enter_context(Worker(writer.data, writer.settings)))
+            for _ in range(shares if is_server else shares - 1)
+        ]
+        if not is_server:
+            with writer.store.tuned_for_batches(is_durable=False):
+                for task in share():
+                    on_progress(sum(sizes))
+                    task.run(writer)
+                writer.flush()
+        while wait(lanes, _PROGRESS_SECONDS).not_done:
+            on_progress(sum(sizes))
         for lane in lanes:
             lane.result()
+    on_progress(sum(sizes))
 
 
 def work() -> None:
@@ -148,12 +164,12 @@ def work() -> None:
     try:
         with translate_store_errors(data):
             writer = Writer(data, open_store(data), settings)
-            writer.store.tune_for_batches(is_durable)
             answer()
-            while (task := requests.get()) is not None:
-                task.run(writer)
-                answer()
-            writer.flush()
+            with writer.store.tuned_for_batches(is_durable):
+                while (task := requests.get()) is not None:
+                    task.run(writer)
+                    answer()
+                writer.flush()
         answer(writer.outcomes)
     except HistoryError as error:
         answer(error)
