@@ -18,7 +18,7 @@ CATEGORIES = {
 TITLE = len(CATEGORIES)
 # Marks a message that is stored and never searched.
 UNSEARCHED = "unsearched"
-PIECE_CHARACTERS = 500_000
+PIECE_CHARACTERS = 250_000
 # No word holds one of these, and a line's number follows the first.
 _BREAKS = ("\n", " ", ",", '"', "/")
 _FIRST_LINE_NUMBER = re.compile(rf"(?:.{{0,300}}\n)?(?={LINE_NUMBER}.*\n{LINE_NUMBER})".encode())

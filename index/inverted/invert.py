@@ -27,7 +27,7 @@ _KEYS_AT_ONCE = 1 << 15
 # Bounds the memory that building a segment takes.
 FULL_OCCURRENCES = 8_000_000
 # These bound a vocabulary's memory: within a segment, and from one to the next.
-_MAX_TOKENS, _MAX_TOKENS_KEPT = 250_000, 130_000
+_MAX_TOKENS, _MAX_TOKENS_KEPT = 200_000, 130_000
 # Kept for the next segment: new memory is slow to touch, and untouched memory is free.
 _USUAL_KEYS = FULL_OCCURRENCES + FULL_OCCURRENCES // 8
 
@@ -130,7 +130,7 @@ class Inverter:
         terms, self._earlier_terms = np.concatenate([*self._earlier_terms, terms]), []
         order = terms.argsort()
         terms = terms[order]
-        is_distinct = np.append(True, terms[1:] != terms[:-1])[: len(terms)]
+        is_distinct = is_run_start(terms)
         shifts = np.empty_like(order)
         shifts[order] = (is_distinct.cumsum() - 1 - order) << _TERM_SHIFT
         for start in range(0, len(keys), _KEYS_AT_ONCE):
@@ -167,5 +167,7 @@ def _postings(keys: Array, position_starts: Array) -> tuple[Array, dict[str, Arr
 def dictionary(terms: Array, posting_starts: Array, position_starts: Array) -> dict[str, Array]:
     """Each array of starts ends with one more value. Terms that have no postings are left out."""
     occurs = posting_starts[1:] > posting_starts[:-1]
-    starts = np.column_stack([posting_starts, position_starts])[np.append(occurs, True)]
-    return {"terms": terms[occurs], "starts": narrowed(starts)}
+    starts = np.column_stack([narrowed(posting_starts), narrowed(position_starts)])
+    if occurs.all():
+        return {"terms": terms, "starts": starts}
+    return {"terms": terms[occurs], "starts": starts[np.append(occurs, True)]}

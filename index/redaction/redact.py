@@ -46,18 +46,18 @@ def secrets_in(texts: Sequence[str]) -> dict[int, list[Span]]:
     return secrets
 
 
-def _marked(text: str, secrets: list[Span], position: int = 0) -> str:
-    """The text from `position` on, with one mark for secrets that overlap."""
+def _around(text: str, secrets: list[Span], position: int = 0) -> list[str]:
+    """What is left of the text from `position` on. Secrets that overlap count as one."""
     kept: list[str] = []
     for start, end in sorted(secrets):
         if start > position or not kept:
             kept.append(text[position:start])
         position = max(position, end)
-    return MARK.join([*kept, text[position:]])
+    return [*kept, text[position:]]
 
 
 def redact(text: str) -> str:
-    return _marked(text, secrets_in([text]).get(0, []))
+    return MARK.join(_around(text, secrets_in([text]).get(0, [])))
 
 
 def _with_texts(value: Any, change: Callable[[str, str], str], name: str, depth: int) -> Any:
@@ -94,7 +94,7 @@ def redact_value(value: Any) -> Any:
         number, line = next(numbered)
         start = len(line) - len(text)
         own = [span for span in secrets.get(number, []) if span[1] > start]
-        return _marked(line, own, start)
+        return MARK.join(_around(line, own, start))
 
     return _with_texts(value, redacted, "", 0)
 
@@ -102,7 +102,9 @@ def redact_value(value: Any) -> Any:
 def redact_messages(messages: list[Message]) -> None:
     for number, secrets in secrets_in([message.content for message in messages]).items():
         message = messages[number]
-        message.content = _marked(message.content, secrets)
+        # A huge text is let go before its copy is made.
+        kept, message.content = _around(message.content, secrets), ""
+        message.content = MARK.join(kept)
         # A call's paths are copied from its content.
         paths = {
             name: message.metadata[name] for name in ("reads", "edits") if name in message.metadata

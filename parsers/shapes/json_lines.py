@@ -62,6 +62,8 @@ class JsonLines(Generic[Record]):
             else:
                 self.offset += len(line)
                 self.line += line[-1] == 10
+                # It may be huge, and its record is about to be copied.
+                del line
                 yield record
 
     def _mend(self, line: bytes) -> list[Record]:

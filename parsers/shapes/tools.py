@@ -18,7 +18,7 @@ _EDITING = re.compile(r"edit(?!or)|write|replace|create|patch|insert|diff|delete
 _PATCHED_FILE = re.compile(
     r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", re.MULTILINE
 )
-_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
+_TERMINAL_CODE = re.compile(rb"\x1b\[[0-9;?]{0,40}[A-Za-z]")
 _MAX_DEPTH = 50
 
 
@@ -85,7 +85,11 @@ def tool_result(
 
 def without_colours(output: str) -> str:
     """A terminal's codes would be glued to the words that they colour."""
-    return _TERMINAL_CODE.sub("", output) if "\x1b" in output else output
+    if "\x1b" not in output:
+        return output
+    # As bytes, since one emoji makes each copy of a string four times as large.
+    plain = _TERMINAL_CODE.sub(b"", output.encode(errors="surrogatepass"))
+    return plain.decode(errors="surrogatepass")
 
 
 def plain_text(value: Any, depth: int = 0) -> str:
