@@ -74,7 +74,10 @@ else:
 
 def read_all(descriptors: list[int], sizes: list[int], offsets: list[int]) -> list[bytes]:
     """Copies from the files: mapped pages would stay in the memory of a long-lived server."""
-    pieces = list(map(_pread, descriptors, sizes, offsets))
+    pieces = [
+        _pread(descriptor, size, offset) if size else b""
+        for descriptor, size, offset in zip(descriptors, sizes, offsets, strict=True)
+    ]
     if sum(map(len, pieces)) != sum(sizes):
         raise IndexDamaged
     return pieces

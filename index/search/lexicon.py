@@ -32,8 +32,8 @@ class Lexicon:
         self.segments = segments
         files = [segment.file for segment in segments if segment.file]
         self.descriptors = [file.descriptor for file in files]
-        types = [segment.passages.dtype for segment in segments]
-        self.numbering = list(zip(types, first_passages, strict=True))
+        self.passage_types = [segment.passages.dtype for segment in segments]
+        self.first_passages = first_passages
         self._offsets = np.array(
             [[file.offsets[name] for file in files] for name in _COLUMNS], np.int64
         )
@@ -85,12 +85,10 @@ class TermRange:
     @property
     def postings(self) -> Postings:
         if self._postings is NOTHING and self.size:
-            lexicon = self._found.lexicon
-            passages, end = np.empty(self.size, np.intp), 0
-            for data, (dtype, first) in zip(self._read(_PASSAGES), lexicon.numbering, strict=True):
-                if data:
-                    own = np.frombuffer(data, dtype)
-                    np.add(own, first, out=passages[end : (end := end + len(own))])
+            lexicon, _, _, sizes, _ = self._found
+            parts = list(map(np.frombuffer, self._read(_PASSAGES), lexicon.passage_types))
+            passages = np.concatenate(parts, dtype=np.intp)
+            passages += lexicon.first_passages.repeat(sizes[self._number, _COUNTS])
             counts = np.frombuffer(b"".join(self._read(_COUNTS)), np.uint8)
             self._postings = Postings(passages, counts)
         return self._postings

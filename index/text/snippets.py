@@ -17,18 +17,37 @@ _MAX_ANCHORS = 8
 _MAX_PLACES = 300
 _TELLING_START = 5
 _PHRASE_STEP = 20
-_ALWAYS_FOLDED = 1500
+_ASCII = bytes(range(128))
+# Up to so many characters, replacing one after another beats `translate`.
+_FEW_CHARACTERS = 30
 _WORD_END = re.compile(r"[^\W_]*")
 _PART_END = re.compile(r"[A-Z]+(?![a-z])\d*|.?[a-z\d]*", re.DOTALL)
 _GAP = re.compile(rf"(?:\n{LINE_NUMBER}|[\W_])*+")
-# Punctuation is left as it is, since an arrow ends a line's number.
-_FOLDABLE = re.compile(r"[^\0-\x7f\u2000-\u2fff]")
 _UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\0-\x08\x0e-\x1f\x7f-\x9f]")
 
 
 @lru_cache(maxsize=4096)
 def _folded_character(character: str) -> str:
+    # Punctuation is left as it is, since an arrow ends a line's number.
+    if "\u2000" <= character <= "\u2fff":
+        return character
     return (without_accents(character).casefold() or "\u0300")[0]
+
+
+def _folded(text: str) -> str:
+    """Without capitals and accents, a character for a character, so that offsets hold in both."""
+    if text.isascii():
+        return text.lower()
+    # One dash makes `str.lower` ten times slower.
+    data = text.encode(errors="surrogatepass").lower()
+    others = set(data.translate(None, _ASCII).decode(errors="surrogatepass"))
+    changes = {old: new for old in others if (new := _folded_character(old)) != old}
+    folded = data.decode(errors="surrogatepass")
+    if len(changes) > _FEW_CHARACTERS:
+        return folded.translate(str.maketrans(changes))
+    for old, new in changes.items():
+        folded = folded.replace(old, new)
+    return folded
 
 
 @lru_cache(maxsize=1024)
@@ -50,12 +69,8 @@ def _needle(word: str) -> tuple[str, str | None]:
 
 
 class _Text:
-    def __init__(self, text: str, fold: bool) -> None:
-        self.original = text
-        # Lowering İ would add a character, and offsets must hold in both texts.
-        self.lowered = text.replace("İ", "i").lower()
-        if fold and not text.isascii():
-            self.lowered = _FOLDABLE.sub(lambda found: _folded_character(found[0]), self.lowered)
+    def __init__(self, text: str) -> None:
+        self.original, self.lowered = text, _folded(text)
 
     def spans(self, mark: str) -> Iterator[Span]:
         (needle, wanted), *rest = _needles(mark)
@@ -97,8 +112,7 @@ class _Text:
 
 def best_place(text: str, marks: list[str], reach: int, thorough: bool = False) -> Span:
     """The match that has most of the other marks within `reach`. Marks come most telling first."""
-    is_folded = thorough or len(text) < _ALWAYS_FOLDED
-    searched = _Text(text, is_folded)
+    searched = _Text(text)
     for number, mark in enumerate(marks):
         others = marks[number + 1 :]
         anchors = list(
@@ -109,8 +123,6 @@ def best_place(text: str, marks: list[str], reach: int, thorough: bool = False) 
         if anchors:
             needles = [_needles(other)[-1][0] for other in others]
             return max(anchors, key=lambda span: _company(searched.lowered, span, needles, reach))
-    if not is_folded and not text.isascii():
-        return best_place(text, marks, reach, thorough=True)
     return _loose_place(searched.lowered, marks)
 
 
@@ -119,7 +131,7 @@ def places_of(text: str, marks: list[str]) -> tuple[list[int], list[int]]:
 
     A long word is taken for its mark by its start alone, which saves stemming it.
     """
-    searched = _Text(text, fold=True)
+    searched = _Text(text)
     lowered = searched.lowered
     numbers: list[int] = []
     places: list[int] = []
@@ -180,7 +192,7 @@ def one_line(text: str) -> str:
 
 def highlights(text: str, marks: list[str]) -> list[Span]:
     """Where the marks stand in `text`, in order and apart."""
-    searched = _Text(text, fold=True)
+    searched = _Text(text)
     spans: list[Span] = []
     for start, end in sorted(span for mark in marks for span in searched.spans(mark)):
         if spans and start <= spans[-1][1]:
