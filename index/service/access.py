@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 # Past this, another process's pass is reported, not waited for.
 PATIENCE_SECONDS = 2
+_SEARCH_BYTES = 3 << 20
 
 Answer = TypeVar("Answer")
 
@@ -98,6 +99,9 @@ class Access:
         """For a server as it starts, so that no search waits for an import."""
         for module in ("filelock", "index.search.corpus_cache", "index.search.searcher"):
             import_module(module)
+        # Until glibc has seen so large a block freed, it hands each search's memory back to the
+        # system, and the next one has to fault it in again.
+        bytes(_SEARCH_BYTES)
 
     def _run_pass(self) -> None:
         if self._sync:

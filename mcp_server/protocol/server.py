@@ -10,7 +10,7 @@ from mcp_server import VERSION
 from mcp_server.protocol import prompts
 from mcp_server.protocol.callers import Callers
 from mcp_server.protocol.resources import Resources
-from mcp_server.protocol.tool_calls import ToolCalls
+from mcp_server.protocol.tool_calls import ToolCalls, with_structure
 from mcp_server.recall import earlier_sessions_line, unasked_brief
 from mcp_server.tools import INSTRUCTIONS
 
@@ -36,7 +36,7 @@ def make_server(
         on_get_prompt=prompts.get_prompt,
     )
     # The SDK's only default middleware traces each call, and no call here is to be reported.
-    server.middleware.clear()
+    server.middleware[:] = [with_structure]
     return server
 
 

@@ -10,12 +10,13 @@ import os
 import sys
 import threading
 from collections.abc import AsyncIterator, Callable
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, suppress
 from typing import Any, TextIO
 
 from anyio import AsyncFile
 from mcp.os.win32.utilities import rebind_std_handle_to_fd
 from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
 
 from index.service import History
 from mcp_server.protocol.server import make_server
@@ -74,15 +75,33 @@ class _Output(AsyncFile[str]):
         self._on_answer()
 
 
+class _Replies(AbstractAsyncContextManager["_Replies"]):
+    """The server's messages, written at once. The transport would hand each to another task."""
+
+    def __init__(self, output: _Output) -> None:
+        self._output = output
+
+    async def send(self, item: SessionMessage) -> None:
+        line = item.message.model_dump_json(by_alias=True, exclude_unset=True)
+        await self._output.write(f"{line}\n")
+        await self._output.flush()
+
+    async def aclose(self) -> None:
+        """The pipe stays open until the process ends."""
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+
 def serve_stdio(history: History, read_only: bool, recall: bool = False) -> None:
     from_client, to_client = _take_standard_streams()
     server = make_server(history, read_only, is_clients_child=True, recall=recall)
 
     async def serve() -> None:
         asyncio.get_running_loop().call_later(_IDLE_START_SECONDS, history.keep_fresh)
-        files = _Input(from_client), _Output(to_client, history.keep_fresh)
-        async with stdio_server(*files) as (received, replies):
-            await server.run(received, replies, server.create_initialization_options())
+        output = _Output(to_client, history.keep_fresh)
+        async with stdio_server(_Input(from_client), output) as (received, unused), unused:
+            await server.run(received, _Replies(output), server.create_initialization_options())
 
     # What is loaded by now lives as long as the server, and the collector need not walk it.
     gc.freeze()

@@ -1,11 +1,12 @@
 """Answers `tools/list` and `tools/call`."""
 
 import logging
+from contextvars import ContextVar
 from typing import Any
 
 from anyio import to_thread
 from mcp import MCPError, types
-from mcp.server import ServerRequestContext
+from mcp.server import CallNext, HandlerResult, ServerRequestContext
 
 from index.api.errors import HistoryError
 from index.api.validation import flat_schema
@@ -17,6 +18,7 @@ from mcp_server.replies.structured import structured
 from mcp_server.tools import TOOLS
 
 logger = logging.getLogger(__name__)
+_structure: ContextVar[dict[str, Any] | None] = ContextVar("structure")
 
 
 class ToolCalls:
@@ -71,10 +73,17 @@ class ToolCalls:
                 f"{params.name} failed unexpectedly ({type(error).__name__}). "
                 "The server's log has the cause."
             )
-        return types.CallToolResult(
-            content=[types.TextContent(text=model_text(result))],
-            structured_content=structured(result),
-        )
+        _structure.set(structured(result))
+        return types.CallToolResult(content=[types.TextContent(text=model_text(result))])
+
+
+async def with_structure(ctx: ServerRequestContext[Any], call_next: CallNext) -> HandlerResult:
+    """Adds a tool's structured result last. The SDK would copy it three times to check the rest."""
+    _structure.set(None)
+    result = await call_next(ctx)
+    if isinstance(result, dict) and (structure := _structure.get()) is not None:
+        result["structuredContent"] = structure
+    return result
 
 
 def _failure(text: str) -> types.CallToolResult:
