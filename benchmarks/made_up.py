@@ -1,6 +1,5 @@
-"""Generates a history in the proportions of real coding transcripts: a fifth is conversation."""
+"""Generates text, and histories in the proportions of real coding transcripts."""
 
-import json
 import random
 import uuid
 from datetime import datetime, timedelta
@@ -13,6 +12,9 @@ from tests.support.transcripts import Transcript
 _SYLLABLES = [consonant + vowel for consonant in "bcdfghklmnprstvz" for vowel in "aeiou"]
 _CHINESE = [chr(0x4E00 + number) for number in range(1500)]
 _POOL_WORDS = 3_000_000
+
+# Each prompt, and its reply.
+Conversation = list[tuple[str, str]]
 
 
 class Prose:
@@ -38,7 +40,7 @@ class Prose:
 
 
 def exchange(session: Transcript, prose: Prose) -> bytes:
-    """A prompt, a tool call, its result and a reply: about 14 kB."""
+    """A prompt, a tool call, its result and a reply: about 14 kB, a fifth of it conversation."""
     call_id, path = f"toolu_{prose.rng.getrandbits(96):x}", f"/work/src/{prose.text(1)}.py"
     output = prose.text(min(int(prose.rng.lognormvariate(4.6, 1.3)) + 1, 5000))
     call = {"type": "tool_use", "id": call_id, "name": "Read", "input": {"file_path": path}}
@@ -66,74 +68,38 @@ def write_history(home: Path, megabytes: float, sessions: int, seed: int) -> lis
     return written
 
 
-def write_exports(folder: Path, megabytes: float, seed: int) -> dict[str, Path]:
-    """One file of about that size in each import format, by the format's name."""
-    prose = Prose(seed)
-    count = int(megabytes * 1e6 / 8000)
-    chats = [
-        [("user" if n % 2 == 0 else "assistant", prose.text(50)) for n in range(16)]
-        for _ in range(count)
-    ]
-    turns = [{"role": role, "content": text} for chat in chats for role, text in chat]
+def plant_words(home: Path, seed: int) -> dict[str, str]:
+    """Adds five sessions. Returns fifty words, each with the one line of them that holds it."""
+    prose, planted = Prose(seed), {}
+    for number in range(50):
+        if number % 10 == 0:
+            session = Transcript(home, "/work/planted")
+        word = "".join(prose.rng.choices(_SYLLABLES, k=6))
+        planted[word] = f"the lever {word} was pulled"
+        texts = [prose.text(60) for _ in range(4)]
+        texts[number % 4] += f"\n{planted[word]}\n{prose.text(60)}"
+        prompt, command, output, reply = texts
+        session.write(exchange(session, prose))
+        session.user(prompt).tool("Bash", {"command": command}, output).assistant(reply)
+    return planted
 
-    def tree(chat, node):
-        return {
-            f"m{n}": {"id": f"m{n}", **node(f"m{n - 1}" if n else None, *turn)}
-            for n, turn in enumerate(chat)
-        }
 
-    def chatgpt(parent, role, text):
-        content = {"content_type": "text", "parts": [text]}
-        return {"parent": parent, "message": {"author": {"role": role}, "content": content}}
+def conversation(prose: Prose, characters: float) -> Conversation:
+    exchanges = []
+    while characters > 0:
+        exchanges.append((prose.prompt(), prose.text(300)))
+        characters -= sum(map(len, exchanges[-1]))
+    return exchanges
 
-    def open_webui(parent, role, text):
-        return {"parentId": parent, "role": role, "content": text}
 
-    numbered = list(enumerate(chats))
-    values = {
-        "chatgpt": [
-            {"id": f"c{n}", "create_time": 1.7e9 + n, "mapping": tree(chat, chatgpt)}
-            for n, chat in numbered
-        ],
-        "claude_export": [
-            {
-                "uuid": f"c{n}",
-                "created_at": 1.7e9 + n,
-                "chat_messages": [{"sender": role, "text": text} for role, text in chat],
-            }
-            for n, chat in numbered
-        ],
-        "open_webui": [
-            {"id": f"c{n}", "chat": {"history": {"messages": tree(chat, open_webui)}}}
-            for n, chat in numbered
-        ],
-        "librechat": [
-            {
-                "conversationId": f"c{n}",
-                "messages": [
-                    {"isCreatedByUser": role == "user", "text": text} for role, text in chat
-                ],
-            }
-            for n, chat in numbered
-        ],
-        "sharegpt": [
-            {"conversations": [{"from": role, "value": text} for role, text in chat]}
-            for chat in chats
-        ],
-        "gemini_takeout": [
-            {
-                "header": "Gemini Apps",
-                "title": f"Prompted {turn['content']}",
-                "time": 1.7e9 + n * 300 + n // 16 * 9000,
-            }
-            for n, turn in enumerate(turns)
-        ],
-        "openai_messages": turns,
-        "turn_log": {"conversation": [{"turn": n, **turn} for n, turn in enumerate(turns)]},
-    }
-    texts = {f"{name}.json": json.dumps(value) for name, value in values.items()}
-    texts["jsonl.jsonl"] = "\n".join(map(json.dumps, turns))
-    texts["text.txt"] = "\n".join(f"{turn['role'].title()}: {turn['content']}" for turn in turns)
-    for name, text in texts.items():
-        (folder / name).write_text(text, encoding="utf-8")
-    return {name.partition(".")[0]: folder / name for name in texts}
+def log(rng: random.Random, megabytes: float, level: str = "info") -> str:
+    """Every line has an id of its own, so the vocabulary grows with the text."""
+
+    def line(number: int) -> str:
+        time = datetime(2026, 3, 1) + timedelta(milliseconds=37 * number)
+        return (
+            f"{time.isoformat(timespec='milliseconds')} {level} trace={rng.randbytes(8).hex()} "
+            f"POST /orders/{rng.randint(100_000, 999_999)} took {rng.randint(100, 999)} ms\n"
+        )
+
+    return "".join(map(line, range(int(megabytes * 1e6 / len(line(0).encode())))))

@@ -1,148 +1,113 @@
-"""Indexes and searches one history with this server and with others, side by side.
+"""Indexes and searches one history of Claude Code transcripts with this server and with others.
 
-python -m benchmarks.peers --home FOLDER everychat=/path/to/everychat agentsview=...
+python -m benchmarks.peers everychat=/path/to/everychat --mb 1000
+python -m benchmarks.peers claude-archive=/path/to/claude-archive-mcp --home ~ --questions FILE
 
-The folder's `.claude` is only read. Install each peer in an environment of its own. Some peers
-look for updates, so run this without a network if that matters.
+Each program gets a copy of the history, with made-up words planted in prompts, replies, tool calls
+and tool output. A word is found if the reply quotes its line.
 """
 
 import argparse
-import os
-import random
-import shutil
-import subprocess
 import time
-from dataclasses import dataclass, field
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import median
 
-from benchmarks import made_up
-from benchmarks.scratch import megabytes, run_measured, scratch
-from benchmarks.speed import draw_queries
-from index.service import History
-from tests.support.product import COMMAND, Server
+from benchmarks.made_up import plant_words
+from benchmarks.measuring import Figures, disk_megabytes, megabytes, percentile_95, print_columns
+from benchmarks.programs import OURS, Program, add_peers, call
+from benchmarks.queries import Queries, draw_queries
+from benchmarks.questions import Question, ask, read_questions, scores
+from benchmarks.scratch import add_history_options, histories, parser_for
+from tests.support.product import Server
 
-_KINDS = ("rare word", "common word", "keywords", "sentence", "phrase")
-_QUIET = {"DO_NOT_TRACK": "1", "AGENTSVIEW_TELEMETRY_ENABLED": "0", "HF_HUB_OFFLINE": "1"}
-
-
-@dataclass
-class Program:
-    """`indexer` is the name of a second executable, where the server does not index."""
-
-    index: list[str]
-    serve: list[str]
-    search: str
-    listing: str
-    search_options: dict[str, object] = field(default_factory=dict)
-    indexer: str | None = None
-    stop: list[str] | None = None
-
-
-PROGRAMS = {
-    "chat-history-mcp": Program(["index"], ["serve"], "chat_history_search", "list_sessions"),
-    "everychat": Program(["sync"], ["mcp"], "search_chats", "recent_chats"),
-    "claude-archive": Program(
-        ["reindex", "--source", "claude_code"],
-        [],
-        "search_chats",
-        "list_recent_chats",
-        indexer="claude-archive-index",
-    ),
-    "agentsview": Program(
-        ["sync"],
-        ["mcp"],
-        "search_sessions",
-        "list_sessions",
-        {"include_active": True},
-        stop=["daemon", "stop"],
-    ),
-    "ai-session-search": Program(["reindex"], ["mcp", "serve"], "search_messages", "list_sessions"),
+_KINDS = {
+    "rare word": "a rare word",
+    "common word": "a common word",
+    "keywords": "keywords",
+    "sentence": "a sentence",
+    "phrase": "a phrase",
 }
 
 
-def milliseconds(server: Server, tool: str, **arguments: object) -> float:
-    started = time.perf_counter()
-    reply = server.reply(tool, **arguments)
-    assert not reply.get("isError"), reply
-    return (time.perf_counter() - started) * 1000
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.1f}"
+
+
+def time_searches(program: Program, server: Server, queries: Queries) -> Figures:
+    first = program.search(server, query="warm", limit=10)
+    yield "first search, ms", _figure(first.milliseconds)
+    replies = {
+        row: [program.search(server, query=query, limit=10) for query in queries[kind]]
+        for kind, row in _KINDS.items()
+    }
+    every = [reply for own in replies.values() for reply in own]
+    if failed := [reply.text for reply in every if reply.is_error]:
+        raise SystemExit(f"{program.name}: {len(failed)} searches failed: {failed[0]}")
+    times = [reply.milliseconds for reply in every]
+    yield "search, median, ms", _figure(median(times))
+    yield "search, 95th percentile, ms", _figure(percentile_95(times))
+    for row, own in replies.items():
+        yield f"{row}, ms", _figure(median(reply.milliseconds for reply in own))
+    if program.listing_tool:
+        listings = [call(server, program.listing_tool, limit=20) for _ in range(9)]
+        yield "listing, ms", _figure(median(reply.milliseconds for reply in listings))
+    sizes = [reply.characters for reply in replies["a common word"]]
+    yield "a reply, characters", _figure(median(sizes))
+
+
+def score_questions(program: Program, server: Server, questions: list[Question]) -> Figures:
+    """Each gets what an agent would send it. Only ours takes several wordings."""
+    outcomes = ask(program, server, questions, "also" if program.is_ours else "reworded")
+    yield "a question is sent", "with `also`" if program.is_ours else "reworded"
+    yield "a question, ms", _figure(median(each.reply.milliseconds for each in outcomes))
+    for name, score in scores(outcomes).items():
+        yield f"{name.lower()}, %", score
 
 
 def measure(
-    program: Program, executable: Path, history: Path, queries: dict[str, list[str]]
-) -> dict[str, float]:
-    """Without queries yet, it draws them from what it has indexed."""
-    with scratch(None) as (home, _):
-        del os.environ["CHAT_HISTORY_DIR"]
-        os.environ.update(_QUIET)
-        shutil.copytree(history / ".claude", home / ".claude")
-        before = size_of(home)
-        indexer = executable.with_name(program.indexer or executable.name)
-        seconds, peak = run_measured([indexer, *program.index])
-        figures = {"first index, s": seconds, "its peak memory, MB": peak}
-        figures["disk, MB"] = (size_of(home) - before) / 1e6
-        if not queries:
-            with History() as indexed:
-                queries |= draw_queries(indexed, random.Random())
-        try:
-            figures |= time_server(program, executable, queries)
-        finally:
-            if program.stop:
-                subprocess.run([executable, *program.stop], capture_output=True)
-    return figures
-
-
-def time_server(
-    program: Program, executable: Path, queries: dict[str, list[str]]
-) -> dict[str, float]:
-    started = time.perf_counter()
-    with Server(command=[executable, *program.serve]) as server:
-
-        def search(query: str) -> float:
-            return milliseconds(
-                server, program.search, query=query, limit=10, **program.search_options
+    program: Program, history: Path, queries: Queries, options: argparse.Namespace
+) -> Figures:
+    """Ours comes first, and fills `queries` from its index."""
+    with program.home_with(history) as home:
+        planted = plant_words(home, options.seed)
+        before = disk_megabytes(home)
+        seconds, peak = program.index()
+        yield "first index, s", _figure(seconds)
+        yield "its peak memory, MB", _figure(peak) if peak else ""
+        yield "disk, MB", _figure(disk_megabytes(home) - before)
+        if program.is_ours:
+            queries |= draw_queries(options.seed)
+        started = time.perf_counter()
+        with program.serve() as server:
+            yield "first reply, s", _figure(time.perf_counter() - started)
+            yield from time_searches(program, server, queries)
+            yield "server memory, MB", _figure(megabytes(server.process.pid))
+            found = sum(
+                program.search(server, query=word, limit=10).quotes(line)
+                for word, line in planted.items()
             )
-
-        figures = {
-            "first reply, s": time.perf_counter() - started,
-            "first search, ms": search("warm"),
-        }
-        times = {kind: list(map(search, queries[kind])) for kind in _KINDS if kind in queries}
-        every = [each for own in times.values() for each in own]
-        figures["search, median, ms"] = median(every)
-        figures["search, 95th percentile, ms"] = quantiles(every, n=20)[-1]
-        figures |= {f"{kind}, ms": median(own) for kind, own in times.items()}
-        figures["listing, ms"] = median(
-            milliseconds(server, program.listing, limit=20) for _ in range(9)
-        )
-        figures["server memory, MB"] = megabytes(server.process.pid)
-    return figures
-
-
-def size_of(folder: Path) -> int:
-    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+            yield "planted words found", f"{found}/{len(planted)}"
+            if options.questions:
+                yield from score_questions(program, server, options.questions)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    parser = parser_for(__doc__)
+    add_peers(parser)
+    add_history_options(parser)
+    parser.add_argument(
+        "--questions",
+        type=read_questions,
+        metavar="FILE",
+        help="about the history, as benchmarks.quality describes them",
     )
-    parser.add_argument("peers", nargs="*", metavar="NAME=PATH", help=", ".join(list(PROGRAMS)[1:]))
-    parser.add_argument("--home", type=Path, help="a home folder with Claude Code transcripts")
-    parser.add_argument("--mb", type=float, default=100, help="else, the size of one to generate")
     options = parser.parse_args()
-    programs = {"chat-history-mcp": COMMAND} | dict(peer.split("=", 1) for peer in options.peers)
-    queries: dict[str, list[str]] = {}
-    with scratch(options.home) as (home, _):
-        if not options.home:
-            made_up.write_history(home, options.mb, int(options.mb), seed=1)
-        columns = [
-            measure(PROGRAMS[name], Path(path).absolute(), home, queries)
-            for name, path in programs.items()
-        ]
-    print(f"| | {' | '.join(programs)} |\n|---|{'--:|' * len(programs)}")
-    for row in columns[0]:
-        print(f"| {row} | {' | '.join(f'{column[row]:,.1f}' for column in columns)} |")
+    for _, home in histories(options):
+        queries: Queries = {}
+        print_columns(
+            (program.name, measure(program, home, queries, options))
+            for program in (OURS, *options.peers)
+        )
 
 
 if __name__ == "__main__":

@@ -4,12 +4,18 @@ python -m benchmarks.sources --mb 5 20
 python -m benchmarks.sources --mb 5 20 --sessions 1 --source goose codex
 """
 
-import argparse
 from importlib import import_module
 
-from benchmarks.made_up import Prose
-from benchmarks.scratch import scratch, time_command
-from index.service import History
+from benchmarks.made_up import Conversation, Prose, conversation
+from benchmarks.measuring import (
+    Cost,
+    check_stored,
+    cost_of,
+    disk_megabytes,
+    print_header,
+    print_row,
+)
+from benchmarks.scratch import parser_for, scratch
 from parsers.sources.registry import SOURCES
 from tests.parsers.sources.made.files import put
 from tests.support.product import data_folder
@@ -17,32 +23,23 @@ from tests.support.product import data_folder
 _SESSIONS_PER_MB = 10
 
 
-def conversation(prose: Prose, characters: float) -> list[tuple[str, str]]:
-    exchanges = []
-    while characters > 0:
-        exchanges.append((prose.prompt(), prose.text(300)))
-        characters -= sum(map(len, exchanges[-1]))
-    return exchanges
-
-
-def time_source(name: str, conversations: list[list[tuple[str, str]]], megabytes: float) -> None:
+def time_source(
+    name: str, conversations: list[Conversation], **sampling: float
+) -> tuple[float, Cost]:
+    """The megabytes of its files, and what indexing them takes."""
     made = import_module(f"tests.parsers.sources.made.{name}")
-    with scratch(None) as (home, _):
+    with scratch() as (home, _):
         # Aider has no central folder.
         put(data_folder() / "config.toml", f"[roots]\naider = ['{home}']" * (name == "aider"))
         for number, exchanges in enumerate(conversations, 1):
             made.history(home, exchanges, number)
-        on_disk = sum(path.stat().st_size for path in home.rglob("*") if path.is_file())
-        time_command(f"`{name}` | {megabytes:g} MB | {on_disk / 1e6:.0f} MB", "index")
-        with History() as history:
-            if (stored := len(history.session_ids())) != len(conversations):
-                raise SystemExit(f"{name}: {stored} of {len(conversations)} sessions were stored")
+        cost = cost_of("index", **sampling)
+        check_stored(name, len(conversations), 2 * sum(map(len, conversations)))
+        return disk_megabytes(home), cost
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
+    parser = parser_for(__doc__)
     parser.add_argument(
         "--mb", type=float, nargs="+", default=[20], help="how much text the history holds"
     )
@@ -56,10 +53,11 @@ def main() -> None:
     for megabytes in options.mb:
         count = options.sessions or max(round(megabytes * _SESSIONS_PER_MB), 1)
         histories[megabytes] = [conversation(prose, megabytes * 1e6 / count) for _ in range(count)]
-    print("| Source | Text | Its files | First index |\n|---|--:|--:|--:|")
+    print_header("Source", "Text", "Its files", "First index")
     for name in options.source:
         for megabytes, conversations in histories.items():
-            time_source(name, conversations, megabytes)
+            on_disk, cost = time_source(name, conversations)
+            print_row(f"`{name}`", f"{megabytes:g} MB", f"{on_disk:.0f} MB", cost)
 
 
 if __name__ == "__main__":

@@ -1,272 +1,197 @@
-"""Times every interface, on a generated history or on your own.
+"""Times every interface, with a column for each history.
 
-python -m benchmarks.speed --mb 1000
-python -m benchmarks.speed --home ~
+python -m benchmarks.speed --mb 10 --mb 150:50000 --home ~
+python -m benchmarks.speed --import-mb 20
 """
 
 import argparse
-import os
-import random
-import re
 import subprocess
 import time
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+from urllib.parse import urlencode
 from urllib.request import urlopen
 
-import psutil
-
-from benchmarks import made_up, stock_whoosh
-from benchmarks.scratch import (
+from benchmarks import imports, stock_whoosh
+from benchmarks.measuring import (
+    Figures,
+    cost_of,
+    disk_megabytes,
+    idle_shares,
+    median_time,
     megabytes,
-    report,
-    scratch,
+    print_columns,
     seconds_each,
-    spread,
-    time_command,
-    time_each,
 )
+from benchmarks.queries import CALLS, Queries, draw_queries
+from benchmarks.scratch import add_history_options, histories, parser_for
 from index.service import History
-from index.text.stop_words import STOP_WORDS
 from tests.support.product import COMMAND, Server, data_folder, eventually
 
-_EACH = 30
-_MANY_SERVERS = 10
+_PAGES = 10
 
 
-def draw_queries(history: History, rng: random.Random) -> dict[str, list[str]]:
-    """From the history's own prose, so that they fit any history."""
-    ids = history.session_ids()
-    texts = []
-    for session_id in rng.sample(ids, min(len(ids), 200)):
-        texts += [
-            each.content
-            for each in history.whole_session(session_id)[1][:400]
-            if each.kind == "text"
-        ]
-    runs = [
-        run.lower().split() for text in texts for run in re.findall(r"\b(?:[A-Za-z]+ ){8}", text)
-    ]
-    counts = Counter(
-        word for run in runs for word in run if word not in STOP_WORDS and len(word) > 4
-    )
-    ranked = [word for word, _ in counts.most_common()]
-    common = [" ".join(run[:3]) for run in runs if sum(word in STOP_WORDS for word in run[:3]) > 1]
-    chinese = [found for text in texts for found in re.findall("[\u4e00-\u9fff]{4}", text)]
-    kinds = {
-        "rare word": ranked[-500:],
-        "common word": ranked[:100],
-        "keywords": [" ".join(rng.choices(ranked[:2000], k=3)) for _ in range(_EACH)],
-        "sentence": [" ".join(run) for run in runs],
-        "phrase": [f'"{" ".join(run[2:6])}"' for run in runs],
-        "phrase of common words": [f'"{words}"' for words in common],
-        "prefix": [f"{word[:4]}*" for word in ranked[:500]],
-        "misspelling": [word[:2] + word[3] + word[2] + word[4:] for word in ranked[:500]],
-        "Chinese": chinese,
-    }
+class Largest(NamedTuple):
+    """The session with the most messages."""
+
+    id: str
+    folder: str
+    size: int
+
+
+def time_commands(query: str, largest: Largest) -> Figures:
+    for command in (
+        ["--help"],
+        ["list"],
+        ["search", query],
+        ["show", largest.id, "--limit", "5"],
+        ["brief", "--working-dir", largest.folder],
+        ["status"],
+        ["repair"],
+        ["index"],
+    ):
+        yield f"the command `{command[0]}`", f"{cost_of(*command).seconds:.2f} s"
+    for name in ("markdown", "json", "html") if largest.size < 10_000 else ("markdown", "json"):
+        seconds = cost_of("export", largest.id, "--format", name).seconds
+        yield f"the command `export` the largest session as {name}", f"{seconds:.2f} s"
+
+
+def tool_calls(queries: Queries, largest: Largest) -> dict[str, tuple[str, list[dict]]]:
+    """By row: a tool, and the arguments of each call."""
+
+    def searches(texts: list[str], **arguments: object):
+        return "chat_history_search", [{"query": text, **arguments} for text in texts]
+
+    def repeated(tool: str, **arguments: object):
+        return tool, [arguments] * CALLS
+
+    def reads(**arguments: object):
+        return repeated("get_session", session_id=largest.id, **arguments)
+
+    keywords, words = queries["keywords"], queries["common word"]
+    filters = {"after_date": "2026-03-01", "role": "assistant", "source": "claude_code"}
+    errors = [f"error failed {word}" for word in words]
     return {
-        kind: rng.sample(found, min(len(found), _EACH))
-        for kind, found in kinds.items()
-        if len(found) > 1
+        **{f"search: {kind}": searches(own) for kind, own in queries.items()},
+        "search: a sentence, with also": searches(queries["sentence"], also=keywords[:3]),
+        "search: keywords, filtered": searches(keywords, **filters),
+        "search: keywords, recent first": searches(keywords, sort="recent"),
+        "search: inside one session": searches(keywords, session_id=largest.id),
+        "list_sessions": repeated("list_sessions"),
+        "list_sessions: by file": ("list_sessions", [{"file": f"{word}.py"} for word in words]),
+        "list_sessions: overview": repeated("list_sessions", view="overview"),
+        "list_sessions: projects": repeated("list_sessions", view="projects"),
+        "search: a file's edits": repeated("chat_history_search", file="src"),
+        "search: what the person said": repeated("chat_history_search", role="user"),
+        "search: errors, with resolutions": searches(errors, kind="tool_result"),
+        "get_session: overview": reads(view="overview"),
+        "get_session: start": reads(),
+        "get_session: middle": reads(around=largest.size // 2),
+        "get_session: end": reads(start=-20),
     }
 
 
-def time_server(queries: dict[str, list[str]], largest: str, size: int) -> None:
+def time_server(queries: Queries, largest: Largest) -> Figures:
     started = time.perf_counter()
     with Server() as server:
-        report("first reply", f"{time.perf_counter() - started:.2f} s")
-        eventually(
-            lambda: (
-                "indexing"
-                not in server.call("chat_history_search", query="warm up").get("notice", "")
-            )
-        )
+        yield "first reply", f"{time.perf_counter() - started:.2f} s"
+
+        def notice() -> str:
+            return server.call("chat_history_search", query="warm up").get("notice", "")
+
+        def time_tool(tool: str, calls: list[dict]) -> str:
+            return median_time(lambda arguments: server.call(tool, **arguments), calls)
+
+        def time_request(method: str, **params: object) -> str:
+            return median_time(lambda _: server.request(method, **params)["result"], range(CALLS))
+
+        eventually(lambda: "indexing" not in notice())
         time.sleep(2)
-
-        def search(**arguments: object):
-            return lambda query: server.call("chat_history_search", query=query, **arguments)
-
-        for kind, own in queries.items():
-            time_each(f"search: {kind}", search(), own)
-        time_each(
-            "search: a sentence, with also",
-            search(also=queries["keywords"][:3]),
-            queries["sentence"],
-        )
-        filters = {"after_date": "2026-03-01", "role": "assistant", "source": "claude_code"}
-        time_each("search: keywords, filtered", search(**filters), queries["keywords"])
-        time_each("search: keywords, recent first", search(sort="recent"), queries["keywords"])
-        time_each("search: inside one session", search(session_id=largest), queries["keywords"])
-        time_each("list_sessions", lambda _: server.call("list_sessions"), range(_EACH))
-        time_each(
-            "list_sessions: by file",
-            lambda word: server.call("list_sessions", file=f"{word}.py"),
-            queries["common word"],
-        )
-        for view in ("overview", "projects"):
-            time_each(
-                f"list_sessions: {view}",
-                lambda own: server.call("list_sessions", view=own),
-                [view] * _EACH,
-            )
-        for name, own in (
-            ("a file's edits", {"file": "src"}),
-            ("what the person said", {"role": "user"}),
-        ):
-            time_each(
-                f"search: {name}",
-                lambda own: server.call("chat_history_search", **own),
-                [own] * _EACH,
-            )
-        time_each(
-            "search: errors, with resolutions",
-            search(kind="tool_result"),
-            [f"error failed {word}" for word in queries["common word"]],
-        )
-        for name, place in (
-            ("overview", {"view": "overview"}),
-            ("start", {}),
-            ("middle", {"around": size // 2}),
-            ("end", {"start": -20}),
-        ):
-            time_each(
-                f"get_session: {name} of {size:,} messages",
-                lambda own: server.call("get_session", session_id=largest, **own),
-                [place] * _EACH,
-            )
-        time_each("resources/list", lambda _: server.request("resources/list"), range(_EACH))
-        time_each(
-            "resources/read",
-            lambda uri: server.request("resources/read", uri=uri),
-            [f"chat-history://sessions/{largest}"] * _EACH,
-        )
-        report("server memory", f"{megabytes(server.process.pid):.0f} MB")
-        time_each(
-            "save_session", lambda text: server.call("save_session", text=text), queries["sentence"]
-        )
+        for row, (tool, calls) in tool_calls(queries, largest).items():
+            yield row, time_tool(tool, calls)
+        uri = f"chat-history://sessions/{largest.id}"
+        yield "resources/list", time_request("resources/list")
+        yield "resources/read", time_request("resources/read", uri=uri)
+        yield "server memory", f"{megabytes(server.process.pid):.0f} MB"
+        saves = [{"text": text} for text in queries["sentence"]]
+        yield "save_session", time_tool("save_session", saves)
 
 
-def time_many_servers(queries: list[str]) -> None:
+def time_ten_servers(queries: list[str]) -> Figures:
     """People run an agent in each of many windows."""
-    with ExitStack() as stack:
-        servers = [stack.enter_context(Server()) for _ in range(_MANY_SERVERS)]
-        processes = [psutil.Process(server.process.pid) for server in servers]
+    with ExitStack() as stack, ThreadPoolExecutor(10) as threads:
+        servers = [stack.enter_context(Server()) for _ in range(10)]
 
-        def together() -> str:
-            return f"{sum(megabytes(process.pid) for process in processes):.0f} MB"
-
-        def processor_seconds() -> float:
-            return sum(sum(process.cpu_times()[:2]) for process in processes)
+        def memory() -> str:
+            return f"{sum(megabytes(server.process.pid) for server in servers):.0f} MB"
 
         time.sleep(5)
-        before = processor_seconds()
-        time.sleep(10)
-        report(
-            "ten servers, idle",
-            f"{together()}, {(processor_seconds() - before) / 10:.1%} of a core",
-        )
+        share = sum(idle_shares(servers, 10))
+        yield "ten servers, idle", f"{memory()}, {share:.1%} of a core"
         for server in servers:
             server.found("warm up")
-
-        def ask(server: Server) -> list[float]:
-            return seconds_each(server.found, queries)
-
-        with ThreadPoolExecutor(len(servers)) as threads:
-            seconds = [each for own in threads.map(ask, servers) for each in own]
-        report("ten servers, all searching at once", f"{spread(seconds)}, {together()}")
+        asked = threads.map(lambda server: seconds_each(server.found, queries), servers)
+        seconds = median(each for own in asked for each in own)
+        yield "ten servers, all searching at once", f"{seconds * 1000:.1f} ms, {memory()}"
 
 
-def time_viewer(queries: list[str], largest: str, size: int) -> None:
-    with subprocess.Popen(
-        [COMMAND, "web", "--no-open", "--port", "0"], stdout=subprocess.PIPE, text=True
-    ) as viewer:
+def time_viewer(queries: Queries, largest: Largest) -> Figures:
+    session, keywords = f"sessions/{largest.id}", queries["keywords"]
+    places = [largest.size * n // (_PAGES + 1) for n in range(_PAGES)]
+    pages = {
+        "list": [("", {})] * _PAGES,
+        "search": [("", {"q": query}) for query in keywords],
+        "session": [(session, {"at": place}) for place in places],
+        "session, at a search's hit": [(session, {"q": query}) for query in keywords],
+        "find in a session": [(session, {"find": word}) for word in queries["common word"]],
+        "find, one letter": [(session, {"find": "e", "match": 1 + place}) for place in places],
+    }
+    command = [COMMAND, "web", "--no-open", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as viewer:
         try:
             address, _, token = viewer.stdout.readline().strip().partition("?")
 
-            def page(path: str) -> None:
-                with urlopen(f"{address}{path}&{token}") as reply:
+            def load(page: tuple[str, dict]) -> None:
+                with urlopen(f"{address}{page[0]}?{urlencode(page[1])}&{token}") as reply:
                     reply.read()
 
-            page("?q=warm")
-            time_each("viewer: list", page, ["?"] * 10)
-            time_each(
-                "viewer: search", page, [f"?q={query.replace(' ', '+')}" for query in queries[:10]]
-            )
-            time_each(
-                "viewer: session",
-                page,
-                [f"sessions/{largest}?at={size * n // 11}" for n in range(10)],
-            )
+            load(("", {"q": "warm"}))
+            for row, own in pages.items():
+                yield f"viewer: {row}", median_time(load, own[:_PAGES])
         finally:
             viewer.terminate()
 
 
+def measure(options: argparse.Namespace) -> Figures:
+    yield "first index", str(cost_of("index"))
+    yield "disk", f"{disk_megabytes(data_folder()):.0f} MB"
+    queries = draw_queries(options.seed)
+    with History() as history:
+        sql = "SELECT id, coalesce(working_dir, '/'), max(size) FROM sessions"
+        largest = Largest(*history._workspace.store.execute(sql).fetchone())
+    yield "the largest session", f"{largest.size:,} messages"
+    yield from time_commands(queries["keywords"][0], largest)
+    yield from time_server(queries, largest)
+    yield from time_ten_servers(queries["keywords"])
+    yield from time_viewer(queries, largest)
+    if options.stock_mb:
+        yield from stock_whoosh.measure(queries["keywords"], options.stock_mb)
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
+    parser = parser_for(__doc__)
+    add_history_options(parser)
+    parser.add_argument("--stock-mb", type=float, help="text to index with stock Whoosh too")
     parser.add_argument(
-        "--home", type=Path, help="a home folder with real history, which is only read"
-    )
-    parser.add_argument("--mb", type=float, default=100, help="the size of the history to generate")
-    parser.add_argument(
-        "--sessions", type=int, help="how many sessions it has (default: one for each MB)"
-    )
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument(
-        "--stock-mb", type=float, default=0, help="text to index with stock Whoosh too"
-    )
-    parser.add_argument(
-        "--import-mb", type=float, default=0, help="the size of a file to import in each format"
+        "--import-mb", type=float, help="the size of a file to import in each format"
     )
     options = parser.parse_args()
-    with scratch(options.home) as (home, folder):
-        if not options.home:
-            made_up.write_history(
-                home, options.mb, options.sessions or int(options.mb), options.seed
-            )
-        print("| Measure | Result |\n|---|---|")
-        time_command("first index", "index")
-        report(
-            "disk", f"{sum(path.stat().st_size for path in data_folder().rglob('*')) / 1e6:.0f} MB"
-        )
-        with History() as history:
-            queries = draw_queries(history, random.Random(options.seed))
-            largest, folder_of_largest, size = history._workspace.store.execute(
-                "SELECT id, coalesce(working_dir, '/'), max(size) FROM sessions"
-            ).fetchone()
-            if options.stock_mb:
-                stock_whoosh.measure(
-                    history, folder / "stock", queries["keywords"], options.stock_mb
-                )
-        for command in (
-            ["--help"],
-            ["list"],
-            ["search", queries["keywords"][0]],
-            ["show", largest, "--limit", "5"],
-            ["brief", "--working-dir", folder_of_largest],
-            ["status"],
-            ["repair"],
-            ["index"],
-        ):
-            time_command(f"`{command[0]}`, nothing changed", *command)
-        for name in ("markdown", "json", "html") if size < 10_000 else ("markdown", "json"):
-            time_command(
-                f"`export` {size:,} messages as {name}", "export", largest, "--format", name
-            )
-        time_server(queries, largest, size)
-        time_many_servers(queries["keywords"])
-        time_viewer(queries["keywords"], largest, size)
-        exports = (
-            made_up.write_exports(folder, options.import_mb, options.seed)
-            if options.import_mb
-            else {}
-        )
-        for name, path in exports.items():
-            os.environ["CHAT_HISTORY_DIR"] = str(folder / f"data-{name}")
-            time_command(f"`import` {path.stat().st_size / 1e6:.0f} MB of {name}", "import", path)
+    if options.histories or not options.import_mb:
+        print_columns((name, measure(options)) for name, _ in histories(options))
+    if options.import_mb:
+        imports.print_table(options.import_mb, options.seed)
 
 
 if __name__ == "__main__":

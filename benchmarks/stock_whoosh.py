@@ -1,35 +1,33 @@
 """The same messages in Whoosh as it comes, as a baseline for the array codec."""
 
 import time
-from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from benchmarks.scratch import report, time_each
+from whoosh import analysis, fields, index, qparser
+
+from benchmarks.measuring import Figures, median_time
 from index.service import History
 
 
-def measure(history: History, folder: Path, queries: list[str], megabytes: float) -> None:
+def measure(queries: list[str], megabytes: float) -> Figures:
     """Indexes up to that much text, since all of a large history would take many minutes."""
-    from whoosh import analysis, fields, index, qparser
-
     texts, size = [], 0
-    for session_id in history.session_ids():
-        for message in history.whole_session(session_id)[1]:
-            if size < megabytes * 1e6:
-                texts.append(message.content)
-                size += len(message.content)
-    folder.mkdir()
-    started = time.perf_counter()
-    schema = fields.Schema(text=fields.TEXT(analysis.StemmingAnalyzer()))
-    stock = index.create_in(folder, schema)
-    with stock.writer(limitmb=256) as writer:
-        for text in texts:
-            writer.add_document(text=text)
-    seconds = time.perf_counter() - started
-    report(f"stock Whoosh: index {size / 1e6:.0f} MB of text", f"{seconds:.1f} s")
-    parser = qparser.QueryParser("text", schema, group=qparser.OrGroup)
-    with stock.searcher() as searcher:
-        time_each(
-            "stock Whoosh: keywords, without snippets",
-            lambda query: list(searcher.search(parser.parse(query))),
-            queries,
-        )
+    with History() as history:
+        for session_id in history.session_ids():
+            for message in history.whole_session(session_id)[1]:
+                if size < megabytes * 1e6:
+                    texts.append(message.content)
+                    size += len(message.content)
+    with TemporaryDirectory() as folder:
+        started = time.perf_counter()
+        schema = fields.Schema(text=fields.TEXT(analysis.StemmingAnalyzer()))
+        stock = index.create_in(folder, schema)
+        with stock.writer(limitmb=256) as writer:
+            for text in texts:
+                writer.add_document(text=text)
+        seconds = time.perf_counter() - started
+        yield "stock Whoosh: index", f"{seconds:.1f} s for {size / 1e6:.1f} MB of text"
+        parser = qparser.QueryParser("text", schema, group=qparser.OrGroup)
+        with stock.searcher() as searcher:
+            taken = median_time(lambda query: list(searcher.search(parser.parse(query))), queries)
+        yield "stock Whoosh: keywords, without snippets", taken
