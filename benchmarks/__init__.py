@@ -8,6 +8,7 @@ Run each as `python -m benchmarks.NAME`, with the `dev` extra. `--help` gives it
     meaning         what search by meaning costs
     speed           every command, tool and page, and an import in each format
     sources         the first index of each source
+    steps           where the time goes in an index and in a search
     huge            the memory that one huge input takes
     endurance       kills, crowds and appends, for minutes
     redaction       what finding secrets costs

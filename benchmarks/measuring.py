@@ -25,7 +25,8 @@ class Cost(NamedTuple):
 
     def __str__(self) -> str:
         """A short run has too few samples of its memory."""
-        return f"{self.seconds:.2f} s" + f", {self.peak_megabytes:.0f} MB" * (self.seconds > 1)
+        memory = f", {self.peak_megabytes:.0f} MB" if self.seconds > 1 else ""
+        return f"{self.seconds:.2f} s{memory}"
 
 
 def cost_of(*arguments: object, executable: object = COMMAND, sample_every: float = 0.25) -> Cost:

@@ -30,7 +30,8 @@ def time_source(
     made = import_module(f"tests.parsers.sources.made.{name}")
     with scratch() as (home, _):
         # Aider has no central folder.
-        put(data_folder() / "config.toml", f"[roots]\naider = ['{home}']" * (name == "aider"))
+        if name == "aider":
+            put(data_folder() / "config.toml", f"[roots]\naider = ['{home}']")
         for number, exchanges in enumerate(conversations, 1):
             made.history(home, exchanges, number)
         cost = cost_of("index", **sampling)
