@@ -2,6 +2,7 @@
 
 import re
 from calendar import monthrange
+from contextlib import suppress
 from datetime import datetime, time, timedelta
 from typing import NamedTuple
 
@@ -46,6 +47,7 @@ _SPELLED = re.compile(
     rf"\b(?:(?P<before>\d\d?){_ORDINAL} (?:of )?)?{_MONTH}"
     rf"(?: (?P<after>\d\d?){_ORDINAL})?(?:,? ?(?P<year>(?:19|20)\d\d)\b)?"
 )
+_BEFORE_A_MONTH = ("in ", "of ", "during ", "last ")
 _NAMED = re.compile(
     r"\b(?:\d{4}-\d\d-\d\d|yesterday|today|(?:last|this) (?:week|month|year)"
     r"|last \w+day|\d+ days? ago)\b"
@@ -82,11 +84,9 @@ def _year(year: int) -> TimeRange:
 
 def filter_range(text: str, name: str) -> TimeRange:
     """A bare date is the whole local day; `last month` is that calendar month."""
-    try:
+    with suppress(ValueError):
         if found := _range(text.strip()):
             return found
-    except ValueError:
-        pass
     cause = "could be day first or month first" if is_ambiguous_date(text) else "is not a date"
     raise BadRequest(
         f"{name}: {text[:60]!r} {cause}. Use 2026-03-01, an ISO timestamp, 7d, "
@@ -137,16 +137,15 @@ def named_ranges(question: str) -> list[TimeRange]:
     """A date without its year could be in any of the last ten."""
     lowered = question[:1000].lower()
     ranges: list[TimeRange | None] = []
-    try:
-        for date in _SPELLED.finditer(lowered):
-            # Alone, "may" and "march" are verbs.
-            if date[0] != date["month"] or lowered.endswith(
-                ("in ", "of ", "during ", "last "), 0, date.start()
-            ):
-                now = datetime.now().year
-                years = [int(date["year"])] if date["year"] else range(now - 10, now + 1)
-                ranges += [_spelled_range(date, year) for year in years]
-        ranges += map(_range, _NAMED.findall(lowered))
-    except ValueError:
-        pass  # February 30th names no day.
+    for date in _SPELLED.finditer(lowered):
+        # Alone, "may" and "march" are verbs.
+        if date[0] != date["month"] or lowered.endswith(_BEFORE_A_MONTH, 0, date.start()):
+            now = datetime.now().year
+            for year in [int(date["year"])] if date["year"] else range(now - 10, now + 1):
+                # Not every year has a 29 February, and none has a 30th.
+                with suppress(ValueError):
+                    ranges.append(_spelled_range(date, year))
+    for named in _NAMED.findall(lowered):
+        with suppress(ValueError):
+            ranges.append(_range(named))
     return list(filter(None, ranges))

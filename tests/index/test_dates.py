@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from index.selection.dates import filter_range
+from index.selection.dates import filter_range, named_ranges
 from tests.support.transcripts import Transcript
 
 LONG_AGO = ["1970", "1970-01-01", "1970-01-02", "1970-01-01T00:00:00Z", "1969-12-31", "0001-01-01"]
@@ -38,3 +38,15 @@ def test_a_day_is_whole_where_clocks_change_at_midnight(monkeypatch, zone, day, 
     time.tzset()
     assert found.start == datetime.fromisoformat(start).timestamp()
     assert 0 < datetime.fromisoformat(end).timestamp() - found.end < 0.01
+
+
+@pytest.mark.parametrize(
+    ("question", "day"),
+    [
+        ("the outage on 29 February", "2024-02-29"),
+        ("was it 31 April or 1 May 2025", "2025-05-01"),
+        ("not 2025-13-01 but 2025-01-13", "2025-01-13"),
+    ],
+)
+def test_a_day_that_does_not_exist_costs_a_question_no_other_date(question, day):
+    assert filter_range(day, "after_date") in named_ranges(question)
