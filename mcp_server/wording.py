@@ -4,7 +4,6 @@ import re
 from contextlib import suppress
 from datetime import date, datetime
 
-from index.api.folders import last_name
 from index.api.results import SessionInfo
 from index.api.search import Match
 from index.api.source_names import source_label
@@ -60,10 +59,6 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else f'{noun}s'}"
 
 
-def project_name(folder: str) -> str:
-    return last_name(folder)
-
-
 def speaker_name(role: str, session: SessionInfo) -> str:
     if role == "user":
         return "Parent agent" if session.parent_id else "You"
@@ -83,12 +78,8 @@ def readable_snippet(match: Match) -> str:
     return without_markdown(match.snippet) if match.kind == "text" else match.snippet
 
 
-def badge_text(session: SessionInfo) -> str:
-    return session.app
-
-
 def origin(session: SessionInfo) -> str:
-    return f"{badge_text(session)} (read-only)" if session.read_only else badge_text(session)
+    return f"{session.app} (read-only)" if session.read_only else session.app
 
 
 def source_name(source: str) -> str:

@@ -27,5 +27,5 @@ def read_range(store: Store, visible: Condition, session_id: str, indexes: range
 
 
 def sessions_with_ids(store: Store, visible: Condition, ids: list[str]) -> dict[str, SessionInfo]:
-    rows = visible.also(f"id IN ({', '.join('?' * len(ids))})", *ids).rows(store)
+    rows = visible.among("id", ids).rows(store)
     return {row.id: session_info(row) for row in rows}

@@ -67,7 +67,7 @@ def page_size(request: ListRequest) -> int:
 def outcomes_of(
     store: Store, visible: Condition, ids: list[str], filters: Filters
 ) -> dict[str, Outcome]:
-    rows = visible.also(f"id IN ({', '.join('?' * len(ids))})", *ids).rows(store)
+    rows = visible.among("id", ids).rows(store)
     families = (FamilyWork(store, visible, row, date_range(filters)) for row in rows)
     return {family.row.id: _Summary(family).outcome(_DETAILS[1]) for family in families}
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 # Raised with any change to the terms or the segment format; the index is then built anew.
 INDEX_VERSION = 2
 REPAIR_PREFIX = "chat-history-repair-"
+DATA_VARIABLE = "CHAT_HISTORY_DIR"
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class DataFolder:
 
     @classmethod
     def default(cls) -> "DataFolder":
-        if chosen := os.environ.get("CHAT_HISTORY_DIR"):
+        if chosen := os.environ.get(DATA_VARIABLE):
             return cls(Path(chosen).expanduser().absolute())
         return cls(default_folder())
 

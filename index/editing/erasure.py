@@ -10,7 +10,7 @@ from index.api.requests import Filters
 from index.ingest.write.identity import trace_of
 from index.ingest.write.writer import Writer
 from index.selection.filters import filtered
-from index.selection.visibility import EVERYTHING, Condition, find_session, within
+from index.selection.visibility import EVERYTHING, Condition, ambiguous_id, find_session, within
 from index.store import forgotten, units
 from index.store.database import Store, as_json
 from index.store.sessions import (
@@ -112,10 +112,7 @@ def _named(name: str, parents: dict[str, str | None]) -> str:
         if len(heads) == 1:
             return heads[0]
         if heads:
-            raise NoSuchSession(
-                f"Several sessions have ids that start with {name!r}, such as "
-                f"{', '.join(heads[:4])}. Give more of it."
-            )
+            raise ambiguous_id(name, heads)
     raise NoSuchSession(
         f"{name!r} is neither forgotten nor withdrawn. "
         f"`{command_line('status')}` lists those that are."

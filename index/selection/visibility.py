@@ -2,6 +2,7 @@
 
 import glob
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from index.api.errors import NoSuchSession
@@ -20,6 +21,9 @@ class Condition(NamedTuple):
 
     def also(self, sql: str, *values: Any) -> "Condition":
         return self.join("AND", sql, *values)
+
+    def among(self, column: str, values: Sequence[Any]) -> "Condition":
+        return self.also(f"{column} IN ({', '.join('?' * len(values))})", *values)
 
     def join(self, word: str, sql: str, *values: Any) -> "Condition":
         return Condition(f"{self.sql} {word} {sql}", self.values + values)
@@ -75,8 +79,7 @@ def would_show(
 
 def within(condition: Condition, source: str | None, working_dir: str | None) -> Condition:
     if source:
-        names = source_list(source)
-        condition = condition.also(f"source IN ({', '.join('?' * len(names))})", *names)
+        condition = condition.among("source", source_list(source))
     if working_dir and is_absolute(working_dir):
         return condition.also("instr(folder || '/', ?) = 1", f"{comparable(working_dir)}/")
     if working_dir:
@@ -99,12 +102,15 @@ def find_session(store: Store, visible: Condition, name: str) -> SessionRow:
         if len(rows) == 1:
             return rows[0]
         if rows:
-            examples = ", ".join(row.id for row in rows[:4])
-            raise NoSuchSession(
-                f"Several sessions have ids that start with {name!r}, such as {examples}. "
-                "Give more of it."
-            )
+            raise ambiguous_id(name, [row.id for row in rows])
     shown = re.sub(r"\s+", " ", name[:100])
     raise NoSuchSession(
         f"No session has the id {shown!r}. List or search the sessions to find its id."
+    )
+
+
+def ambiguous_id(start: str, ids: list[str]) -> NoSuchSession:
+    return NoSuchSession(
+        f"Several sessions have ids that start with {start!r}, such as {', '.join(ids[:4])}. "
+        "Give more of it."
     )

@@ -5,12 +5,11 @@ import subprocess
 import sys
 from typing import Literal
 
-from index.config.data_folder import DataFolder
+from index.config.data_folder import DATA_VARIABLE, DataFolder
 from index.config.subprocesses import python_calling
 
 # Held by the one process that makes vectors. It takes the commit lock after this one.
 LOCK = "vectors"
-FOLDER_VARIABLE = "CHAT_HISTORY_DIR"
 TIED_VARIABLE, LINGERS_VARIABLE = "CHAT_HISTORY_MAKER_TIED", "CHAT_HISTORY_MAKER_LINGERS"
 
 Purpose = Literal["serving", "waiting", "leaving"]
@@ -31,7 +30,7 @@ def start_maker(data: DataFolder, purpose: Purpose) -> "subprocess.Popen[bytes]"
     if sys.platform == "win32":
         flags = subprocess.BELOW_NORMAL_PRIORITY_CLASS | subprocess.CREATE_NO_WINDOW
     variables = {
-        FOLDER_VARIABLE: str(data.path),
+        DATA_VARIABLE: str(data.path),
         TIED_VARIABLE: "1" * is_tied,
         LINGERS_VARIABLE: "1" * (purpose == "serving"),
         "OPENBLAS_NUM_THREADS": "1",

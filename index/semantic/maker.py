@@ -13,12 +13,12 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from index.api.errors import HistoryError
-from index.config.data_folder import DataFolder
+from index.config.data_folder import DATA_VARIABLE, DataFolder
 from index.inverted.arrays import Array
 from index.semantic.chunks import Chunk, chunks_of
 from index.semantic.encoder import Encoder
 from index.semantic.folder import SemanticFolder, blocks_stamp
-from index.semantic.launch import FOLDER_VARIABLE, LINGERS_VARIABLE, LOCK, TIED_VARIABLE
+from index.semantic.launch import LINGERS_VARIABLE, LOCK, TIED_VARIABLE
 from index.semantic.shards import CHUNK, Shard, Shards, in_bytes, scales_of
 from index.store.blocks import block_with_id, sizes_newest_first
 from index.store.database import Store, open_store
@@ -131,7 +131,7 @@ def _end_with_parent() -> None:
 def main() -> None:
     if sys.platform != "win32":
         os.nice(_NICENESS)
-    data = DataFolder(Path(os.environ[FOLDER_VARIABLE]))
+    data = DataFolder(Path(os.environ[DATA_VARIABLE]))
     patience = _LINGER_SECONDS if os.environ[LINGERS_VARIABLE] else 0
     try:
         with (

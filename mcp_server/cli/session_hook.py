@@ -9,12 +9,12 @@ from threading import Timer
 from typing import Any, NoReturn
 
 from index.api.requests import Scope
+from index.config.data_folder import DATA_VARIABLE
 from index.service import History
 from mcp_server.cli.serving import scope_in
 from mcp_server.clients.config_file import ConfigFile
 from mcp_server.clients.entries import Entry, entries_in
 from mcp_server.clients.known import Client, client_named
-from mcp_server.clients.launch import DATA_VARIABLE
 from mcp_server.clients.registration import Registration
 from mcp_server.current_folder import current_folder
 from mcp_server.recall import unasked_brief

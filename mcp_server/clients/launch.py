@@ -9,11 +9,9 @@ from pathlib import Path
 
 from index.api.errors import HistoryError
 from index.api.hints import PROGRAM, own_scripts, shell_line
-from index.config.data_folder import DataFolder
+from index.config.data_folder import DATA_VARIABLE, DataFolder
 from parsers.contract import Home
 from parsers.sources.registry import SOURCES
-
-DATA_VARIABLE = "CHAT_HISTORY_DIR"
 
 
 @dataclass(frozen=True)

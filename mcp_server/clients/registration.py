@@ -8,11 +8,12 @@ import msgspec
 
 from index.api.errors import HistoryError
 from index.api.hints import PROGRAM, command_line, shell_line
+from index.config.data_folder import DATA_VARIABLE
 from mcp_server.clients.config_file import ConfigFile
 from mcp_server.clients.entries import Entry, entries_in, section_of
 from mcp_server.clients.hooks import HOOK_OPTION
 from mcp_server.clients.known import ENTRY_NAME, Client
-from mcp_server.clients.launch import DATA_VARIABLE, Launch
+from mcp_server.clients.launch import Launch
 from parsers.contract import Home
 from parsers.shapes.sidecars import settings_text
 

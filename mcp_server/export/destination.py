@@ -16,19 +16,17 @@ def check_destination(out: Path, history: History) -> None:
     places = dict.fromkeys(history.source_paths(), "where history is read from")
     places[str(real_path(history.data.path))] = "in the data folder"
     target = real_path(out)
-    target_and_above = {_identity(str(path)) for path in (target, *target.parents)}
+    target_and_above = (target, *target.parents)
+    existing = [path.stat() for path in target_and_above if os.access(path, os.F_OK)]
     for place, what in places.items():
-        if _identity(place) in target_and_above:
+        try:
+            # One file can have several names, as it does in each letter case on macOS.
+            status = os.stat(place)
+            holds_target = any(os.path.samestat(status, each) for each in existing)
+        except OSError:
+            holds_target = Path(place) in target_and_above
+        if holds_target:
             raise HistoryError(f"Nothing was written: {out} is {what}. Give --out another path.")
-
-
-def _identity(path: str) -> tuple[int, int] | str:
-    """One file can have several names, as it does in each letter case on macOS."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return path
-    return status.st_dev, status.st_ino
 
 
 def write_to_file(out: Path, pieces: Iterable[bytes]) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from index.api.activity import Activity
 from index.api.errors import BadRequest
+from index.api.folders import last_name
 from index.api.overview import Outcome
 from index.api.requests import Filters, ListRequest
 from index.api.results import SessionInfo
@@ -14,7 +15,6 @@ from index.service import History
 from mcp_server.viewer.addresses import ListAddress, session_address
 from mcp_server.viewer.chart import bars_of
 from mcp_server.viewer.search_as_typed import search_as_typed
-from mcp_server.wording import project_name
 
 _SESSIONS_A_PAGE, _RESULTS_A_PAGE = 30, 10
 _MOST_PROJECTS = 300
@@ -108,7 +108,7 @@ class ListView:
         folders = [folder for folder, _ in self.activity.projects.most_common(_MOST_PROJECTS)]
         if self.asked.working_dir and self.asked.working_dir not in folders:
             folders.append(self.asked.working_dir)
-        names = [project_name(folder) for folder in folders]
+        names = [last_name(folder) for folder in folders]
         choices = [
             (folder, name if names.count(name) == 1 else f"{name} ({folder})")
             for folder, name in zip(folders, names, strict=True)

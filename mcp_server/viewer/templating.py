@@ -11,6 +11,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from index.api.folders import last_name
 from index.api.hints import command_line
 from index.api.requests import MAX_QUERY_CHARACTERS
 from index.api.source_names import source_labels
@@ -46,15 +47,14 @@ TEMPLATES = Environment(
 TEMPLATES.filters |= {
     function.__name__: function
     for function in (
+        last_name,
         marked_text,
         session_address,
         shown_name,
-        wording.badge_text,
         wording.counted,
         wording.full_time,
         wording.match_label,
         wording.period_name,
-        wording.project_name,
         wording.readable_snippet,
         wording.short_time,
         wording.source_name,
