@@ -73,7 +73,7 @@ def _tools() -> Iterator[str]:
     yield "## Tools"
     for tool in TOOLS:
         yield f"### `{tool.name}`"
-        yield _prose(tool.description) + " Hidden by `--read-only`." * tool.writes
+        yield _prose(tool.description) + (" Hidden by `--read-only`." if tool.writes else "")
         yield _fields("Parameter", flat_schema(tool.request))
     yield "## Prompts and resources"
     rows = (

@@ -126,9 +126,11 @@ class _Page:
         # The store commits first, so for a moment the index can name what is gone.
         if not hit or not match:
             return True
-        count = len(hit.matches) if self._request.session_id else len(self.hits) - bool(hit.matches)
+        # The limit counts matches within one session, and otherwise sessions.
+        count = len(hit.matches) if self._request.session_id else len(self.hits.keys() - {key})
         self._room -= len(msgspec.json.encode(match))
-        self._room -= 0 if hit.matches else len(msgspec.json.encode(hit))
+        if not hit.matches:
+            self._room -= len(msgspec.json.encode(hit))
         if self.hits and (self._room < 0 or count >= self._request.limit):
             return False
         hit.matches.append(match)

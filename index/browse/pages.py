@@ -1,6 +1,6 @@
 """One session in pages that a client will pass on whole."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain, islice
 from typing import Annotated, get_args
@@ -122,10 +122,8 @@ class Pager:
     def _read_on(self, first: int, offset: int) -> None:
         messages = self._page.messages
         # A message that the last page began is finished, whatever its kind.
-        begun: Iterable[tuple[int, Message]] = islice(
-            messages_from(self._store, self._row.key, first), bool(offset)
-        )
-        for index, message in chain(begun, self._shown(first + bool(offset))):
+        begun = list(islice(messages_from(self._store, self._row.key, first), 1)) if offset else []
+        for index, message in chain(begun, self._shown(first + len(begun))):
             if len(messages) == (self._request.limit or _DEFAULT_LIMIT):
                 return self._continue_at(index)
             is_begun = index == first and offset > 0

@@ -98,8 +98,10 @@ def _range(text: str) -> TimeRange | None:
     lowered = " ".join(text.lower().split())
     now = datetime.now()
     today = now.replace(hour=0, minute=0, second=0, microsecond=0)
-    if lowered in ("today", "yesterday"):
-        return _days(today - timedelta(days=lowered == "yesterday"), 1)
+    if lowered == "today":
+        return _days(today, 1)
+    if lowered == "yesterday":
+        return _days(today - timedelta(days=1), 1)
     if (weekday := lowered.removeprefix("last ")) in _WEEKDAYS:
         return _days(
             today - timedelta(days=(today.weekday() - _WEEKDAYS.index(weekday)) % 7 or 7), 1
@@ -110,7 +112,7 @@ def _range(text: str) -> TimeRange | None:
     if period := _PERIOD.fullmatch(lowered):
         if period[1] == "past":
             return _range(f"1 {period[2]}")
-        back = period[1] == "last"
+        back = 1 if period[1] == "last" else 0
         if period[2] == "week":
             return _days(today - timedelta(days=today.weekday() + 7 * back), 7)
         year, month = divmod(today.year * 12 + today.month - 1 - back, 12)

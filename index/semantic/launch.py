@@ -24,15 +24,18 @@ def is_being_made(data: DataFolder) -> bool:
 
 
 def start_maker(data: DataFolder, purpose: Purpose) -> "subprocess.Popen[bytes]":
-    """It ends with this process, unless that is `leaving`. One `serving` has it await more."""
+    """The maker ends with this process, unless the purpose is `leaving`.
+
+    For `serving` it stays a while when it is done, since more blocks are likely to come.
+    """
     is_tied = purpose != "leaving"
     flags = 0
     if sys.platform == "win32":
         flags = subprocess.BELOW_NORMAL_PRIORITY_CLASS | subprocess.CREATE_NO_WINDOW
     variables = {
         DATA_VARIABLE: str(data.path),
-        TIED_VARIABLE: "1" * is_tied,
-        LINGERS_VARIABLE: "1" * (purpose == "serving"),
+        TIED_VARIABLE: "1" if is_tied else "",
+        LINGERS_VARIABLE: "1" if purpose == "serving" else "",
         "OPENBLAS_NUM_THREADS": "1",
     }
     return subprocess.Popen(

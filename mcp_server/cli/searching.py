@@ -49,4 +49,7 @@ def search(as_json: bool, also: tuple[str, ...], **arguments: Any) -> None:
     request = SearchRequest.model_validate(options.given(arguments) | {"also": also})
     with fresh_history() as history:
         result = history.search(request, Caller(working_dir=current_folder(), interface="command"))
-    (print_json if as_json else print_hits)(result)
+    if as_json:
+        print_json(result)
+    else:
+        print_hits(result)

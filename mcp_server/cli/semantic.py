@@ -54,7 +54,9 @@ def summary(status: "SemanticStatus | None") -> str:
 
     from mcp_server.wording import counted
 
-    if not status or status.problem:
-        return "on, but not working" if status else "off"
+    if not status:
+        return "off"
+    if status.problem:
+        return "on, but not working"
     done = "" if status.share == 1 else f", {min(status.share, 0.99):.0%} done, newest first"
     return f"{counted(status.vectors, 'vector')} ({decimal(status.bytes)}){done}; {status.model}"

@@ -21,7 +21,7 @@ def config(home: Home) -> Path:
     if home.platform == "win32":
         # The packaged app reads a private copy of AppData.
         packages = home.folder("LOCALAPPDATA", "AppData", "Local") / "Packages"
-        for package in sorted(packages.glob("Claude_*"))[:1]:
+        if package := min(packages.glob("Claude_*"), default=None):
             private = package / "LocalCache" / "Roaming" / "Claude"
             folder = private if private.is_dir() or not folder.is_dir() else folder
     return folder / "claude_desktop_config.json"

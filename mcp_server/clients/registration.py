@@ -36,7 +36,9 @@ class Registration:
         entry = next(iter(self.entries()), None)
         options = entry.options if entry else []
         if self.client.reads_brief_in_instructions and recall is not None:
-            options = [word for word in options if word != RECALL_OPTION] + [RECALL_OPTION] * recall
+            options = [word for word in options if word != RECALL_OPTION]
+            if recall:
+                options.append(RECALL_OPTION)
         start = self.client.start(launch.command, options)
         if entry:
             self._update(entry, start, launch.env)
@@ -104,12 +106,13 @@ class ClientStatus(msgspec.Struct):
 
 
 def client_status(client: Client, home: Home) -> ClientStatus:
-    state: Any = "not set up" if client.is_found(home) else "not found"
-    status = ClientStatus(client.name, client.label, str(client.config(home)), state)
+    status = ClientStatus(client.name, client.label, str(client.config(home)), "not found")
+    if client.is_found(home):
+        status.state = "not set up"
     remedy = f"Run `{command_line('install', client.name)}`."
     try:
         registration = Registration(client, home)
-        for entry in registration.entries()[:1]:
+        if entry := next(iter(registration.entries()), None):
             status.state, status.command = "set up", entry.command
             status.data_folder = str(entry.env.get(DATA_VARIABLE) or "") or None
             if not shutil.which(entry.command):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
+from math import ceil
 from typing import NamedTuple
 
 from index.api.activity import Activity, Period, PeriodLength
@@ -33,7 +34,7 @@ class Bar:
 def bars_of(activity: Activity, asked: ListAddress) -> list[Bar]:
     periods = activity.periods
     tallest = max((period.counts.total() for period in periods), default=0)
-    tick_every = -(-len(periods) // _TICKS)
+    tick_every = ceil(len(periods) / _TICKS)
     bars, ticked_year = [], None
     for number, period in enumerate(periods):
         counts = {name: period.counts[name] for name in activity.sources if period.counts[name]}

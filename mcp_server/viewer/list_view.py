@@ -49,7 +49,10 @@ class ListView:
         try:
             self.sources = source_list(asked.source) if asked.source else []
             self.activity = self._overview(Filters(**self._filters))
-            self._search() if self.is_search else self._list()
+            if self.is_search:
+                self._search()
+            else:
+                self._list()
         except BadRequest as error:
             # The form stays on the page, so that the mistake can be mended.
             self.problem = re.sub(r"\w+", lambda w: _FIELD_NAMES.get(w[0], w[0]), str(error))

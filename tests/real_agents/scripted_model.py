@@ -90,7 +90,7 @@ def _anthropic(request):
     yield {"type": "message_stop"}
 
 
-_DIALECTS = {
+DIALECTS = {
     "/v1/messages": _anthropic,
     "/chat/completions": _chat_completions,
     "/responses": _responses,
@@ -118,7 +118,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def scripted_model(dialects=_DIALECTS):
+def scripted_model(dialects=DIALECTS):
     """The address of the running model. `dialects` answer requests, by a part of their path."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.dialects = dialects

@@ -10,7 +10,7 @@ import pytest
 
 from tests.parsers.sources.made.files import put
 from tests.real_agents import programs
-from tests.real_agents.scripted_model import _DIALECTS, MODEL, scripted_model
+from tests.real_agents.scripted_model import DIALECTS, MODEL, scripted_model
 from tests.support.product import run, run_json
 from tests.support.transcripts import Transcript
 
@@ -50,7 +50,7 @@ class Agent:
 
             return answer
 
-        with scripted_model({mark: recorded(each) for mark, each in _DIALECTS.items()}) as address:
+        with scripted_model({mark: recorded(each) for mark, each in DIALECTS.items()}) as address:
             setup = program(address)
             if not (executable := shutil.which(setup.start[0])):
                 pytest.skip(f"{setup.start[0]} is not on PATH")
@@ -93,7 +93,7 @@ def agent(home):
 def test_its_model_gets_the_brief_unasked_and_that_is_not_indexed_again(agent, client, program):
     with agent.installed(program, client, "--recall"):
         # This stands in for the person's approval under /hooks.
-        trust = ["--dangerously-bypass-hook-trust"] * (client == "codex")
+        trust = ["--dangerously-bypass-hook-trust"] if client == "codex" else []
         sent = agent.ask(*trust, "How many kumquats?")
     assert PAST_ANSWER in sent and "chat_history_search" in sent
     assert run_json("search", "kumquats", "--role", "user", "--kind", "text")["total"] == 1

@@ -20,8 +20,8 @@ def load(text: str) -> Any:
 def put(text: str, keys: Keys, value: Any) -> str:
     if isinstance(value, dict):
         # tomlkit would set a new table between the next one and its comment.
-        gap = "\n" * (bool(text) + (text[-1:] not in ("", "\n")))
-        appended = text + gap + tomlkit.dumps(nested(keys, value))
+        above = text.removesuffix("\n") + "\n\n" if text else ""
+        appended = above + tomlkit.dumps(nested(keys, value))
         with suppress(ValueError):
             load(appended)
             return appended
@@ -60,5 +60,8 @@ def _with_comments_of(before: str, after: str) -> str:
             kept.append(new.pop(0))
         elif line.lstrip().startswith("#"):
             kept.append(line)
-    # A line of an inline table was changed, not dropped, and no comment went with it.
-    return after if new else "".join(kept).rstrip("\n") + "\n" * any(map(str.strip, kept))
+    if new:
+        # A line of an inline table was changed, not dropped, and no comment went with it.
+        return after
+    text = "".join(kept).rstrip("\n")
+    return f"{text}\n" if text.strip() else text

@@ -96,7 +96,9 @@ def _line_end(text: str, place: int) -> int:
 
 def _insert(text: str, place: int, lines: str) -> str:
     before = text[:place]
-    return before + "\n" * (before[-1:] not in ("", "\n")) + lines + text[place:]
+    if before and not before.endswith("\n"):
+        before += "\n"
+    return before + lines + text[place:]
 
 
 def _rewritten(text: str, keys: Keys, value: Any) -> str:

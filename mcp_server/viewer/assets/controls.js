@@ -204,14 +204,18 @@ on("keydown", (event) => {
     if (pause) followForm(target.form);
     else one(`[data-step="${event.shiftKey ? -1 : 1}"]`).click();
   } else if (target.matches("input, select")) {
-    if (key === "Escape" && target.name === "find") target.blur(), one(".hit")?.focus({ preventScroll: true });
-    else if (key === "Escape" && !target.value) return target.blur();
+    if (key === "Escape" && target.name === "find") {
+      target.blur();
+      one(".hit")?.focus({ preventScroll: true });
+    } else if (key === "Escape" && !target.value) return target.blur();
     else if (key === "ArrowDown" && isList && target.name === "q") move(".row", 1);
     else return;
   } else if (right) move(".bars a", right);
   else if (down) move(isList ? ".row" : ".turn > .message, .fold > summary, .more a", down);
-  else if (keyed?.matches("input")) keyed.focus(), keyed.select();
-  else if (keyed) keyed.click();
+  else if (keyed?.matches("input")) {
+    keyed.focus();
+    keyed.select();
+  } else if (keyed) keyed.click();
   else return;
   event.preventDefault();
 });
