@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import click
 
+from index.api.errors import StoreUnusable
 from mcp_server.cli import options
 from mcp_server.cli.terminal import say
 from mcp_server.current_folder import current_folder
@@ -28,7 +29,6 @@ def brief(working_dir: str | None, source: str | None, hook: str | None) -> None
         from mcp_server.cli.session_hook import answer_hook
 
         answer_hook(hook)
-    from index.api.errors import StoreUnusable
     from index.api.requests import Scope
     from index.service import History
     from mcp_server.replies.brief_text import brief_text

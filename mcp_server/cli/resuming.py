@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import webbrowser
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -48,8 +49,6 @@ def resume(words: tuple[str, ...], dry_run: bool, **filters: Any) -> None:
     elif isinstance(way, Launch):
         _run(way, session.id)
     else:
-        import webbrowser
-
         say(way)
         webbrowser.open(way)
 

@@ -4,6 +4,7 @@ import sys
 
 import click
 
+from mcp_server import VERSION
 from mcp_server.cli import options
 from mcp_server.cli.terminal import progress_bar, say_json
 
@@ -12,11 +13,9 @@ from mcp_server.cli.terminal import progress_bar, say_json
 @options.as_json
 def status(as_json: bool) -> None:
     """Show what history was found, and which clients are set up."""
-
     import msgspec
 
     from index.service import History
-    from mcp_server import VERSION
     from mcp_server.cli import status_text
     from mcp_server.cli.advice import export_advice, problems
     from mcp_server.clients.known import CLIENTS

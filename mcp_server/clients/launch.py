@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from index.api.errors import HistoryError
 from index.api.hints import PROGRAM, own_scripts, shell_line
@@ -52,7 +53,6 @@ def _origin() -> str:
     """What the running copy was installed from."""
     # Slow to load, and the session hook uses this module too.
     from importlib import metadata
-    from urllib.parse import urlsplit
     from urllib.request import url2pathname
 
     try:
