@@ -37,12 +37,12 @@ _ACTIVE_IN_CMD = re.compile(r'["%!^&|<>()\r\n]')
 _ADDRESS = re.compile(r"https://[\w.-]+/[\w./%-]*", re.ASCII)
 
 
-class Launch(NamedTuple):
+class ResumeCommand(NamedTuple):
     words: list[str]
     folder: str | None
 
 
-def way_back(session: SessionInfo) -> Launch | str:
+def way_back(session: SessionInfo) -> ResumeCommand | str:
     read_it = f"Read it with `{command_line('show', session.id)}`."
     if not session.resume:
         raise HistoryError(f"{session.app} has no command that reopens this session. {read_it}")
@@ -59,7 +59,9 @@ def way_back(session: SessionInfo) -> Launch | str:
                 break
             # goose finds its sessions from anywhere, but works where it is started.
             usual = session.working_dir
-            return Launch(words, folder or (usual if usual and Path(usual).is_dir() else None))
+            return ResumeCommand(
+                words, folder or (usual if usual and Path(usual).is_dir() else None)
+            )
     raise HistoryError(f"The stored command is not one that reopens a session. {read_it}")
 
 

@@ -12,7 +12,7 @@ from index.store.sessions import SessionRow
 from index.work.keeping import work_of
 from index.work.record import Edit, Made, Work
 
-Period = tuple[float | None, float | None]
+_Dates = tuple[float | None, float | None]
 Event = TypeVar("Event", Edit, Made)
 
 
@@ -20,7 +20,7 @@ class FamilyWork:
     """Only what happened in the period, and what has no time to tell by."""
 
     def __init__(
-        self, store: Store, visible: Condition, row: SessionRow, period: Period = (None, None)
+        self, store: Store, visible: Condition, row: SessionRow, period: _Dates = (None, None)
     ) -> None:
         self._store, self.row, self._period = store, row, period
         family = [row]

@@ -20,7 +20,7 @@ from mcp_server.current_folder import current_folder
 if TYPE_CHECKING:
     from index.api.results import SessionInfo
     from index.service import History
-    from mcp_server.reopening import Launch
+    from mcp_server.reopening import ResumeCommand
 
 _CHOICES = 9
 
@@ -36,7 +36,7 @@ _CHOICES = 9
 @click.option("--dry-run", is_flag=True, help="Print the command, and run nothing.")
 def resume(words: tuple[str, ...], dry_run: bool, **filters: Any) -> None:
     """Reopen a session in its own program and folder. In a terminal, offers a choice."""
-    from mcp_server.reopening import Launch, way_back
+    from mcp_server.reopening import ResumeCommand, way_back
 
     with fresh_history() as history:
         sessions = _candidates(history, " ".join(words), options.given(filters))
@@ -46,7 +46,7 @@ def resume(words: tuple[str, ...], dry_run: bool, **filters: Any) -> None:
     way = way_back(session)
     if dry_run:
         say(session.resume or "")
-    elif isinstance(way, Launch):
+    elif isinstance(way, ResumeCommand):
         _run(way, session.id)
     else:
         say(way)
@@ -94,18 +94,18 @@ def _chosen(sessions: list["SessionInfo"]) -> "SessionInfo":
     return sessions[choice - 1]
 
 
-def _run(launch: "Launch", session_id: str) -> None:
-    name, *arguments = launch.words
+def _run(command: "ResumeCommand", session_id: str) -> None:
+    name, *arguments = command.words
     read_it = f"read the session with `{command_line('show', session_id)}`"
     if (program := shutil.which(name)) is None:
         raise HistoryError(f"{name} is not on PATH. Install it, or {read_it}.")
-    if launch.folder and not Path(launch.folder).is_dir():
+    if command.folder and not Path(command.folder).is_dir():
         raise HistoryError(
-            f"The session's folder is not on this machine: {launch.folder}. Restore it, or "
+            f"The session's folder is not on this machine: {command.folder}. Restore it, or "
             f"{read_it}."
         )
-    say_aside(" ".join(launch.words), dim=True)
+    say_aside(" ".join(command.words), dim=True)
     # Ctrl+C is the agent's. A handler, unlike SIG_IGN, is not passed on to it.
     signal.signal(signal.SIGINT, lambda *_: None)
-    command = [str(Path(program).absolute()), *arguments]
-    sys.exit(subprocess.run(command, cwd=launch.folder, check=False).returncode)
+    words = [str(Path(program).absolute()), *arguments]
+    sys.exit(subprocess.run(words, cwd=command.folder, check=False).returncode)

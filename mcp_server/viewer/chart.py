@@ -14,8 +14,8 @@ _TICKS = 6
 _SHORTEST_BAR = 6
 
 
-class Piece(NamedTuple):
-    """In hundredths of the chart's height, from its top."""
+class Band(NamedTuple):
+    """One source's part of a bar, in hundredths of the chart's height, from its top."""
 
     source: str
     top: float
@@ -24,7 +24,7 @@ class Piece(NamedTuple):
 
 @dataclass
 class Bar:
-    pieces: list[Piece]
+    bands: list[Band]
     description: str
     address: str
     tick: str
@@ -38,12 +38,12 @@ def bars_of(activity: Activity, asked: ListAddress) -> list[Bar]:
     bars, ticked_year = [], None
     for number, period in enumerate(periods):
         counts = {name: period.counts[name] for name in activity.sources if period.counts[name]}
-        pieces, top = [], 100.0
+        bands, top = [], 100.0
         total = period.counts.total()
         for source, count in counts.items():
             height = max(100 * total / tallest, _SHORTEST_BAR) * count / total
             top -= height
-            pieces.append(Piece(source, round(top, 2), round(height, 2)))
+            bands.append(Band(source, round(top, 2), round(height, 2)))
         lines = [f"{_name(period, activity.unit)}: {counted(total, 'session')}"]
         lines += [f"{source_name(source)}: {count:,}" for source, count in counts.items()]
         has_tick = number % tick_every == 0 and len(periods) - number > tick_every // 2
@@ -51,7 +51,7 @@ def bars_of(activity: Activity, asked: ListAddress) -> list[Bar]:
         if has_tick:
             tick = _tick(period.first, periods[-1].last - periods[0].first, ticked_year)
             ticked_year = period.first.year
-        bars.append(Bar(pieces, "\n".join(lines), _address(period, asked), tick, period.is_chosen))
+        bars.append(Bar(bands, "\n".join(lines), _address(period, asked), tick, period.is_chosen))
     return bars
 
 

@@ -72,7 +72,7 @@ class Matches:
         ]
         html, marks = str(passage.html), stored
         here = next((n for n, mark in enumerate(stored) if mark.number == self.current), None)
-        if passage.copy():
+        if passage.source_text():
             shown = self.sought.spans(text_of(html), passage.language == "markdown")
             if len(shown) == len(stored):
                 marks = [Mark(*span, mark.number) for span, mark in zip(shown, stored, strict=True)]

@@ -10,8 +10,8 @@ from markupsafe import Markup
 
 from index.api.calls import changes_of
 from index.api.results import MessageInfo
-from mcp_server.viewer.diffs import Line, diff_html, diff_lines
-from mcp_server.viewer.typesetter import Copy, Typesetter
+from mcp_server.viewer.diffs import DiffLine, diff_html, diff_lines
+from mcp_server.viewer.typesetter import SourceText, Typesetter
 from mcp_server.wording import PROSE_KINDS
 from parsers.shapes.messages import IMAGE
 
@@ -50,7 +50,7 @@ class Passage:
         return f"{name}\n" if name and self.message.content.startswith(name) else ""
 
     @cached_property
-    def diff(self) -> list[Line]:
+    def diff(self) -> list[DiffLine]:
         if not self.tool_name:
             return []
         return list(diff_lines(changes_of(_clean(self.message.content), self.message.metadata)))
@@ -97,13 +97,13 @@ class Passage:
         heading, body = text[: len(self.heading)], text[len(self.heading) :]
         return f'<p class="named">{escape(heading)}</p>', body
 
-    def copy(self) -> Copy | None:
+    def source_text(self) -> SourceText | None:
         # A part from the middle may begin inside a code block.
         if self.language is None or self.part.start:
             return None
-        return Copy(self._shown()[1], self.language)
+        return SourceText(self._shown()[1], self.language)
 
-    def set(self, rendered: str | None) -> None:
+    def set_html(self, rendered: str | None) -> None:
         heading, body = self._shown()
         if rendered is None:
             self.html = Markup(self.plain_html())
@@ -118,10 +118,12 @@ class Passage:
 def typeset(passages: Iterable[Passage], typesetter: Typesetter, at: int | None = None) -> None:
     """Those near index `at` come first, in case time runs out."""
     nearest_first = sorted(passages, key=lambda passage: abs(passage.index - (at or 0)))
-    copies = {passage.index: copy for passage in nearest_first if (copy := passage.copy())}
-    rendered = typesetter.html_of(copies)
+    sources = {
+        passage.index: source for passage in nearest_first if (source := passage.source_text())
+    }
+    rendered = typesetter.html_of(sources)
     for passage in nearest_first:
-        passage.set(rendered.get(passage.index))
+        passage.set_html(rendered.get(passage.index))
 
 
 def _clean(text: str) -> str:

@@ -20,8 +20,8 @@ _SECONDS_A_BATCH = 3
 _CHARACTERS_A_SECOND = 100_000
 
 
-class Copy(NamedTuple):
-    """Text to be set. `language` is `markdown`, `typed`, or that of some code."""
+class SourceText(NamedTuple):
+    """`language` is `markdown`, `typed`, or that of some code."""
 
     text: str
     language: str
@@ -42,26 +42,28 @@ class Typesetter:
         with self._lock:
             self._stop()
 
-    def html_of(self, copies: dict[int, Copy]) -> dict[int, str]:
+    def html_of(self, sources: dict[int, SourceText]) -> dict[int, str]:
         """Works in the order given. What is too long, or takes too long, is left out."""
-        wanted = {key: copy for key, copy in copies.items() if len(copy.text) <= _MAX_CHARACTERS}
+        wanted = {
+            key: source for key, source in sources.items() if len(source.text) <= _MAX_CHARACTERS
+        }
         rendered = {}
         with self._lock:
             deadline = monotonic() + _SECONDS_A_BATCH
-            for key, copy in wanted.items():
+            for key, source in wanted.items():
                 if monotonic() > deadline:
                     break
-                earned = len(copy.text) / _CHARACTERS_A_SECOND
-                if (html := self._render(copy, _SECONDS_EACH + earned)) is not None:
+                earned = len(source.text) / _CHARACTERS_A_SECOND
+                if (html := self._render(source, _SECONDS_EACH + earned)) is not None:
                     rendered[key] = html
                     deadline += earned
         return rendered
 
-    def _render(self, copy: Copy, seconds: float) -> str | None:
+    def _render(self, source: SourceText, seconds: float) -> str | None:
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
         try:
-            requests.write(f"{json.dumps([*copy, seconds])}\n".encode())
+            requests.write(f"{json.dumps([*source, seconds])}\n".encode())
             requests.flush()
             html: str | None = json.loads(replies.readline())
         except (OSError, ValueError):

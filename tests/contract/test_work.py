@@ -4,7 +4,7 @@ from importlib import import_module
 
 import pytest
 
-from mcp_server.reopening import Launch, way_back
+from mcp_server.reopening import ResumeCommand, way_back
 from parsers.sources.registry import SOURCES
 from tests.parsers.sources.made import aider
 
@@ -35,4 +35,4 @@ def test_its_overview_follows_it_as_it_grows(made, home, tools):
 def test_its_way_back_is_one_that_resume_takes(made, home, tools):
     made.history(home, EXCHANGES)
     session = tools.history.whole_session(tools.listed()[0])[0]
-    assert not session.resume or isinstance(way_back(session), Launch)
+    assert not session.resume or isinstance(way_back(session), ResumeCommand)

@@ -12,7 +12,7 @@ from index.api.errors import HistoryError
 from index.api.quoting import QUOTED_HISTORY
 from index.api.results import SessionInfo
 from index.config.data_folder import DataFolder
-from mcp_server.reopening import Launch, way_back
+from mcp_server.reopening import ResumeCommand, way_back
 from parsers.shapes.shell import resume_command
 from tests.support.product import COMMAND, run
 from tests.support.transcripts import Transcript
@@ -133,7 +133,7 @@ def stored(resume):
 @pytest.mark.parametrize("folder", ["/w/it's a shop", "C:\\Code\\it's \u2019a; shop", "C:\\shop"])
 def test_a_command_is_read_back_as_it_was_written(folder):
     command = resume_command("codex", "resume", "a b", folder=folder)
-    assert way_back(stored(command)) == Launch(["codex", "resume", "a b"], folder)
+    assert way_back(stored(command)) == ResumeCommand(["codex", "resume", "a b"], folder)
 
 
 @pytest.mark.parametrize(
