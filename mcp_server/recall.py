@@ -37,7 +37,7 @@ def unasked_brief(history: History, working_dir: str | None) -> str | None:
 
 
 def _within(seconds: float, step: Callable[[], Answer]) -> Answer | None:
-    """A step that takes longer, such as a migration, goes on unheard."""
+    """A step that takes longer, such as a migration, goes on, and its answer is dropped."""
     answers: list[Answer] = []
 
     def run() -> None:

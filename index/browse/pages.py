@@ -44,7 +44,7 @@ class Pager:
         """`marked` is what long messages are centred on, most telling first."""
         self._store, self._row, self._request, self._marked = store, row, request, marked
         self._role = request.role
-        # These two say nothing that the default view shows.
+        # The default view shows no message of these two roles.
         include = request.include or (["all"] if self._role in ("tool", "system") else [])
         # A bit for each kind that is read in full; none stands for the default view.
         self._kinds = sum(

@@ -63,7 +63,7 @@ def erase(store: Store, rows: list[SessionRow], keeps_out: bool) -> None:
         forgotten.keep_out(store, traces)
         forgotten.erase_rows(store, rows)
         if rows:
-            # `repair` took all that could be read from these, and they cannot be edited.
+            # The stores that `repair` set aside hold the text too, and cannot be edited.
             store.data.remove_damaged_copies()
 
 

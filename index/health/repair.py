@@ -47,7 +47,7 @@ def _carry(salvage: Salvage, store: Store) -> None:
     forgotten.apply_file(store)
     placed = {session_key(each.id) for each in forgotten.entries(store)}
     for row in salvage.rows.values():
-        # They differ if a byte of either was changed.
+        # A row's key is the hash of its id, unless a byte of either was changed.
         key = row.key if row.key in salvage.blocks else session_key(row.id)
         placed.add(key)
         row.key = session_key(row.id)

@@ -1,4 +1,4 @@
-"""Which sessions a caller can see, and which a filter leaves, as SQL conditions."""
+"""Which sessions a caller can see, as SQL conditions, and which one an id names."""
 
 import glob
 import re

@@ -23,7 +23,7 @@ class Semantic:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._folder = workspace, SemanticFolder(workspace.data)
         self._lock = threading.Lock()
-        # With the stamp of the turning on that it was loaded for.
+        # The vectors in memory, and the `switch_stamp` at which they were loaded.
         self._loaded: tuple[object, VectorCache | None] = None, None
         self._maker: subprocess.Popen[bytes] | None = None
         self._next_look, self._looked_for = 0.0, self._folder.switch_stamp()

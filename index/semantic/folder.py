@@ -16,7 +16,7 @@ _VECTORS_VERSION = 1
 
 
 class ModelUnusable(HistoryError):
-    """Made from the cause."""
+    """Its one argument is the cause, worded to follow "since"."""
 
     def __str__(self) -> str:
         remedy = command_line("semantic", "on")

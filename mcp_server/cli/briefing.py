@@ -34,7 +34,7 @@ def brief(working_dir: str | None, source: str | None, hook: str | None) -> None
     from mcp_server.replies.brief_text import brief_text
 
     with History(scope=Scope(source)) as history:
-        # What is stored can still be told when nothing more can be.
+        # A store that cannot be written, as on a full disk, can still be read.
         with suppress(StoreUnusable):
             history.catch_up_if_quick()
         standing = history.standing(working_dir or current_folder() or "")

@@ -63,7 +63,7 @@ def list_sessions(as_json: bool, **arguments: Any) -> None:
 
 
 def _unique_start(history: "History", session_id: str) -> str:
-    """Its subagents' ids start with the whole of it, and do not count."""
+    """A short start of the id that no other session has, apart from its own subagents."""
     for length in range(session_id.rfind("_") + 9, len(session_id), 5):
         if all(other.startswith(session_id) for other in history.session_ids(session_id[:length])):
             return session_id[:length]

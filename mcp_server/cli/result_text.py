@@ -22,7 +22,7 @@ from mcp_server.wording import counted, local_time, origin
 
 ROLE_COLOURS = {"user": "green", "assistant": "blue"}
 _PROJECT_CHARACTERS = 16
-# Its cells, and their style.
+# A column's cells, and their style.
 _Column = tuple[list[str], dict[str, Any]]
 
 

@@ -59,7 +59,7 @@ class Client:
 
 
 def _in_use(*places: Path) -> Path:
-    """For a client that reads one of several: where we are, else what is there, else the last."""
+    """Of several files that a client reads: one with our entry, one that exists, or the last."""
     ours = (place for place in places if PROGRAM in settings_text(place))
     there = (place for place in places if os.path.exists(place))  # noqa: PTH110 - never raises
     return next(chain(ours, there), places[-1])

@@ -1,4 +1,4 @@
-"""Writes sessions in the format that is asked for, and imports no other's libraries."""
+"""Writes sessions in the format that is asked for, and loads only that format's libraries."""
 
 from collections.abc import Collection, Iterable, Iterator
 

@@ -19,7 +19,7 @@ class ListAddress(Filters):
     cursor: Cursor = None
 
     def but(self, **changes: object) -> str:
-        """The first page of the list that differs so."""
+        """The address of the list's first page, with these parameters changed."""
         return _address("/", dict(self) | {"cursor": None} | changes)
 
 

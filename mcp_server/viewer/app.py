@@ -103,7 +103,7 @@ def make_app(history: History, gate: Gate, typesetter: Typesetter) -> Starlette:
         return response
 
     def stamp(session_id: str | None = None) -> str:
-        """A page has the one from before it was read, so that no change is missed."""
+        """Differs when a page would. It is taken before the page is read, to miss no change."""
         return f"{history.change_stamp(session_id)} {history.notice()}"
 
     def show_changes(request: Request) -> Response:

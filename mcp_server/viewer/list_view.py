@@ -85,7 +85,7 @@ class ListView:
             limit=_RESULTS_A_PAGE,
             cursor=asked.cursor,
         )
-        # A result is kept short for a model, and lacks what the badge and the project need.
+        # A hit is kept short for a model, and lacks some of what a row shows.
         whole = self._history.sessions_with_ids([hit.session.id for hit in found.results])
         query = asked.q if len(asked.q) <= _LINKED_CHARACTERS else " ".join(found.marked)
         for hit in found.results:

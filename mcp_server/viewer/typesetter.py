@@ -16,7 +16,7 @@ from index.config.subprocesses import python_calling
 _MAX_CHARACTERS = 300_000
 _SECONDS_EACH = 1.5
 _SECONDS_A_BATCH = 3
-# A tenth of the usual speed.
+# A text gets more time by its length, at a tenth of the usual speed.
 _CHARACTERS_A_SECOND = 100_000
 
 
