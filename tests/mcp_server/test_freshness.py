@@ -104,11 +104,13 @@ def test_a_first_start_answers_while_indexing_and_leaves_no_worker_behind(home):
         session = Transcript(home)
         session.write(b"".join(session.line("user", f"walrus {words}") for _ in range(60)))
     with Server() as server:
-        parent = psutil.Process(server.process.pid)
-        workers = eventually(parent.children)
+        eventually(lambda: workers_of(server))
         # Held still, so that the answers do not depend on how fast this machine indexes.
-        for worker in workers:
-            worker.suspend()
+        workers = set()
+        while running := workers_of(server) - workers:
+            for worker in running:
+                worker.suspend()
+            workers |= running
         assert "Still indexing (" in server.call("list_sessions")["notice"]
         saved = server.call("save_session", text="narwhal")["session"]["id"]
         assert server.found("narwhal") == [saved]
@@ -119,7 +121,20 @@ def test_a_first_start_answers_while_indexing_and_leaves_no_worker_behind(home):
     with Server() as server:
         eventually(lambda: "notice" not in server.call("list_sessions"), seconds=90)
         assert server.call("chat_history_search", query="walrus")["total"] == 40
-        eventually(lambda: not psutil.Process(server.process.pid).children())
+        eventually(lambda: not workers_of(server))
+
+
+def workers_of(server):
+    """On Windows, the server and each worker run below a virtual environment's launcher."""
+    return set(filter(is_worker, psutil.Process(server.process.pid).children(recursive=True)))
+
+
+def is_worker(process):
+    try:
+        return "index.ingest.sync.workers" in " ".join(process.cmdline())
+    except psutil.NoSuchProcess as error:
+        # One that has ended is still left behind until it is waited for.
+        return isinstance(error, psutil.ZombieProcess)
 
 
 def has_ended(process):
