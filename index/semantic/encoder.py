@@ -11,7 +11,7 @@ from index.inverted.arrays import Array
 from index.semantic.folder import Model, ModelUnusable
 
 WEIGHTS, TOKENIZER = "model.onnx", "tokenizer.json"
-NEEDS_EXTRA = "the `semantic` extra is not installed (it is `chat-history-mcp[semantic]`)"
+NEEDS_EXTRA = "the `semantic` extra is not installed (docs/semantic.md has the command)"
 # The time for a text grows with its tokens, and a subject shows in the first ones.
 _MAX_TOKENS = 128
 
