@@ -43,6 +43,7 @@ def forget(
 ) -> None:
     """Erase our copy of sessions and keep them out. Their source is not touched."""
     from index.api.forgetting import ForgetRequest
+    from mcp_server.wording import counted
 
     # An unset shell variable must not widen what is erased.
     if any(value is not None and not value.strip() for value in (working_dir, source)):
@@ -64,7 +65,8 @@ def forget(
             _report(plan, "Would forget")
             if not plan.sessions:
                 return
-            click.confirm(f"Erase these {len(plan.sessions):,} for good?", abort=True, err=True)
+            question = f"Erase {counted(len(plan.sessions), 'session')} for good?"
+            click.confirm(question, abort=True, err=True)
             # What was agreed to, and nothing that has arrived since.
             request = ForgetRequest(session_ids=tuple(session.id for session in plan.sessions))
         erasure = history.forget(request, dry_run)

@@ -38,9 +38,8 @@ def index(rebuild: bool) -> None:
         stored, notice = history.stored_status(), history.notice()
     _print_problems([Problem(one.where, one.reason, True) for one in stored.skipped if one.failed])
     if skipped := sum(not one.failed for one in stored.skipped):
-        print_notice(
-            f"{skipped} records were skipped or mended; `{command_line('status')}` lists them."
-        )
+        records, status = counted(skipped, "record"), command_line("status")
+        print_notice(f"{records} had to be skipped or mended; `{status}` lists each.")
     print_notice(notice)
     held = f"{counted(stored.sessions, 'session')} and {counted(stored.messages, 'message')}"
     say(f"{held} are up to date ({time.perf_counter() - started:.1f} s).")

@@ -43,6 +43,13 @@ def test_exit_status(home):
     run("frobnicate", status=2)
 
 
+def test_one_thing_is_counted_in_the_singular(home):
+    Transcript(home).user("walrus").write(b"no record\n").user("tusk")
+    assert "1 record had to be skipped" in run("index").stderr
+    asked = run("forget", "--source", "claude_code", input="n\n", status=1).stderr
+    assert "Erase 1 session for good?" in asked
+
+
 def test_a_listing_loads_no_library_that_it_does_not_use(home):
     session = Transcript(home).user("walrus")
     if os.name == "posix":
