@@ -10,7 +10,7 @@ from index.api.requests import Filters
 from index.ingest.write.identity import trace_of
 from index.ingest.write.writer import Writer
 from index.selection.filters import filtered
-from index.selection.visibility import EVERYTHING, Condition, find_session, within
+from index.selection.visibility import EVERYTHING, Condition, ambiguous_id, find_session, within
 from index.store import forgotten, units
 from index.store.database import Store, as_json
 from index.store.sessions import (
@@ -63,7 +63,7 @@ def erase(store: Store, rows: list[SessionRow], keeps_out: bool) -> None:
         forgotten.keep_out(store, traces)
         forgotten.erase_rows(store, rows)
         if rows:
-            # `repair` took all that could be read from these, and they cannot be edited.
+            # The stores that `repair` set aside hold the text too, and cannot be edited.
             store.data.remove_damaged_copies()
 
 
@@ -112,10 +112,7 @@ def _named(name: str, parents: dict[str, str | None]) -> str:
         if len(heads) == 1:
             return heads[0]
         if heads:
-            raise NoSuchSession(
-                f"Several sessions have ids that start with {name!r}, such as "
-                f"{', '.join(heads[:4])}. Give more of it."
-            )
+            raise ambiguous_id(name, heads)
     raise NoSuchSession(
         f"{name!r} is neither forgotten nor withdrawn. "
         f"`{command_line('status')}` lists those that are."

@@ -2,6 +2,7 @@
 
 import re
 from calendar import monthrange
+from contextlib import suppress
 from datetime import datetime, time, timedelta
 from typing import NamedTuple
 
@@ -46,6 +47,7 @@ _SPELLED = re.compile(
     rf"\b(?:(?P<before>\d\d?){_ORDINAL} (?:of )?)?{_MONTH}"
     rf"(?: (?P<after>\d\d?){_ORDINAL})?(?:,? ?(?P<year>(?:19|20)\d\d)\b)?"
 )
+_BEFORE_A_MONTH = ("in ", "of ", "during ", "last ")
 _NAMED = re.compile(
     r"\b(?:\d{4}-\d\d-\d\d|yesterday|today|(?:last|this) (?:week|month|year)"
     r"|last \w+day|\d+ days? ago)\b"
@@ -82,11 +84,9 @@ def _year(year: int) -> TimeRange:
 
 def filter_range(text: str, name: str) -> TimeRange:
     """A bare date is the whole local day; `last month` is that calendar month."""
-    try:
+    with suppress(ValueError):
         if found := _range(text.strip()):
             return found
-    except ValueError:
-        pass
     cause = "could be day first or month first" if is_ambiguous_date(text) else "is not a date"
     raise BadRequest(
         f"{name}: {text[:60]!r} {cause}. Use 2026-03-01, an ISO timestamp, 7d, "
@@ -98,8 +98,10 @@ def _range(text: str) -> TimeRange | None:
     lowered = " ".join(text.lower().split())
     now = datetime.now()
     today = now.replace(hour=0, minute=0, second=0, microsecond=0)
-    if lowered in ("today", "yesterday"):
-        return _days(today - timedelta(days=lowered == "yesterday"), 1)
+    if lowered == "today":
+        return _days(today, 1)
+    if lowered == "yesterday":
+        return _days(today - timedelta(days=1), 1)
     if (weekday := lowered.removeprefix("last ")) in _WEEKDAYS:
         return _days(
             today - timedelta(days=(today.weekday() - _WEEKDAYS.index(weekday)) % 7 or 7), 1
@@ -110,7 +112,7 @@ def _range(text: str) -> TimeRange | None:
     if period := _PERIOD.fullmatch(lowered):
         if period[1] == "past":
             return _range(f"1 {period[2]}")
-        back = period[1] == "last"
+        back = 1 if period[1] == "last" else 0
         if period[2] == "week":
             return _days(today - timedelta(days=today.weekday() + 7 * back), 7)
         year, month = divmod(today.year * 12 + today.month - 1 - back, 12)
@@ -137,16 +139,15 @@ def named_ranges(question: str) -> list[TimeRange]:
     """A date without its year could be in any of the last ten."""
     lowered = question[:1000].lower()
     ranges: list[TimeRange | None] = []
-    try:
-        for date in _SPELLED.finditer(lowered):
-            # Alone, "may" and "march" are verbs.
-            if date[0] != date["month"] or lowered.endswith(
-                ("in ", "of ", "during ", "last "), 0, date.start()
-            ):
-                now = datetime.now().year
-                years = [int(date["year"])] if date["year"] else range(now - 10, now + 1)
-                ranges += [_spelled_range(date, year) for year in years]
-        ranges += map(_range, _NAMED.findall(lowered))
-    except ValueError:
-        pass  # February 30th names no day.
+    for date in _SPELLED.finditer(lowered):
+        # Alone, "may" and "march" are verbs.
+        if date[0] != date["month"] or lowered.endswith(_BEFORE_A_MONTH, 0, date.start()):
+            now = datetime.now().year
+            for year in [int(date["year"])] if date["year"] else range(now - 10, now + 1):
+                # Not every year has a 29 February, and none has a 30th.
+                with suppress(ValueError):
+                    ranges.append(_spelled_range(date, year))
+    for named in _NAMED.findall(lowered):
+        with suppress(ValueError):
+            ranges.append(_range(named))
     return list(filter(None, ranges))

@@ -5,12 +5,11 @@ import subprocess
 import sys
 from typing import Literal
 
-from index.config.data_folder import DataFolder
+from index.config.data_folder import DATA_VARIABLE, DataFolder
 from index.config.subprocesses import python_calling
 
 # Held by the one process that makes vectors. It takes the commit lock after this one.
 LOCK = "vectors"
-FOLDER_VARIABLE = "CHAT_HISTORY_DIR"
 TIED_VARIABLE, LINGERS_VARIABLE = "CHAT_HISTORY_MAKER_TIED", "CHAT_HISTORY_MAKER_LINGERS"
 
 Purpose = Literal["serving", "waiting", "leaving"]
@@ -25,15 +24,18 @@ def is_being_made(data: DataFolder) -> bool:
 
 
 def start_maker(data: DataFolder, purpose: Purpose) -> "subprocess.Popen[bytes]":
-    """It ends with this process, unless that is `leaving`. One `serving` has it await more."""
+    """The maker ends with this process, unless the purpose is `leaving`.
+
+    For `serving` it stays a while when it is done, since more blocks are likely to come.
+    """
     is_tied = purpose != "leaving"
     flags = 0
     if sys.platform == "win32":
         flags = subprocess.BELOW_NORMAL_PRIORITY_CLASS | subprocess.CREATE_NO_WINDOW
     variables = {
-        FOLDER_VARIABLE: str(data.path),
-        TIED_VARIABLE: "1" * is_tied,
-        LINGERS_VARIABLE: "1" * (purpose == "serving"),
+        DATA_VARIABLE: str(data.path),
+        TIED_VARIABLE: "1" if is_tied else "",
+        LINGERS_VARIABLE: "1" if purpose == "serving" else "",
         "OPENBLAS_NUM_THREADS": "1",
     }
     return subprocess.Popen(

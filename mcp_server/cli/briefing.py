@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import click
 
+from index.api.errors import StoreUnusable
 from mcp_server.cli import options
 from mcp_server.cli.terminal import say
 from mcp_server.current_folder import current_folder
@@ -28,13 +29,12 @@ def brief(working_dir: str | None, source: str | None, hook: str | None) -> None
         from mcp_server.cli.session_hook import answer_hook
 
         answer_hook(hook)
-    from index.api.errors import StoreUnusable
     from index.api.requests import Scope
     from index.service import History
     from mcp_server.replies.brief_text import brief_text
 
     with History(scope=Scope(source)) as history:
-        # What is stored can still be told when nothing more can be.
+        # A store that cannot be written, as on a full disk, can still be read.
         with suppress(StoreUnusable):
             history.catch_up_if_quick()
         standing = history.standing(working_dir or current_folder() or "")

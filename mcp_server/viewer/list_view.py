@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from index.api.activity import Activity
 from index.api.errors import BadRequest
+from index.api.folders import last_name
 from index.api.overview import Outcome
 from index.api.requests import Filters, ListRequest
 from index.api.results import SessionInfo
@@ -14,7 +15,6 @@ from index.service import History
 from mcp_server.viewer.addresses import ListAddress, session_address
 from mcp_server.viewer.chart import bars_of
 from mcp_server.viewer.search_as_typed import search_as_typed
-from mcp_server.wording import project_name
 
 _SESSIONS_A_PAGE, _RESULTS_A_PAGE = 30, 10
 _MOST_PROJECTS = 300
@@ -49,7 +49,10 @@ class ListView:
         try:
             self.sources = source_list(asked.source) if asked.source else []
             self.activity = self._overview(Filters(**self._filters))
-            self._search() if self.is_search else self._list()
+            if self.is_search:
+                self._search()
+            else:
+                self._list()
         except BadRequest as error:
             # The form stays on the page, so that the mistake can be mended.
             self.problem = re.sub(r"\w+", lambda w: _FIELD_NAMES.get(w[0], w[0]), str(error))
@@ -82,7 +85,7 @@ class ListView:
             limit=_RESULTS_A_PAGE,
             cursor=asked.cursor,
         )
-        # A result is kept short for a model, and lacks what the badge and the project need.
+        # A hit is kept short for a model, and lacks some of what a row shows.
         whole = self._history.sessions_with_ids([hit.session.id for hit in found.results])
         query = asked.q if len(asked.q) <= _LINKED_CHARACTERS else " ".join(found.marked)
         for hit in found.results:
@@ -108,7 +111,7 @@ class ListView:
         folders = [folder for folder, _ in self.activity.projects.most_common(_MOST_PROJECTS)]
         if self.asked.working_dir and self.asked.working_dir not in folders:
             folders.append(self.asked.working_dir)
-        names = [project_name(folder) for folder in folders]
+        names = [last_name(folder) for folder in folders]
         choices = [
             (folder, name if names.count(name) == 1 else f"{name} ({folder})")
             for folder, name in zip(folders, names, strict=True)
