@@ -31,7 +31,7 @@ def earlier_sessions_line(history: History, caller: Caller) -> str | None:
 def unasked_brief(history: History, working_dir: str | None) -> str | None:
     if not working_dir or not history.data.store.exists():
         return None
-    _within(_CATCH_UP_SECONDS, history.catch_up_if_quick)
+    _within(_CATCH_UP_SECONDS, lambda: history.catch_up_to_read(only_if_quick=True))
     standing = _within(_READ_SECONDS, lambda: history.earlier_standing(working_dir))
     return brief_text(standing) if standing else None
 

@@ -117,8 +117,7 @@ class HitWriter:
         return [draft.hit], covered
 
     def _brief(self, keys: list[int]) -> dict[int, BriefSession]:
-        wanted = self._visible.also(f"key IN ({', '.join('?' * len(keys))})", *keys)
-        return brief_sessions(self._store, wanted)
+        return brief_sessions(self._store, self._visible.among("key", keys))
 
     def _draft(self, found: RankedSession, known: dict[int, BriefSession]) -> _Draft:
         hit = Hit(known[found.key], [], [known[key].id for key in found.copies if key in known])
@@ -137,12 +136,14 @@ class HitWriter:
         hits = [draft.hit for draft in drafts]
         lines = sum([len(draft.messages) for draft in others])
         spare = room - len(leaders) * _LEAST_FOR_PASSAGES - lines * MATCH_CHARACTERS
-        if spare - characters(hits) < lines * _NARROWEST:
+        taken = characters(hits)
+        if spare - taken < lines * _NARROWEST:
             for hit in hits:
                 hit.session.working_dir = hit.session.project = None
                 del hit.also_in[1:]
-        width = max(min((spare - characters(hits)) // max(lines, 1), width), _NARROWEST)
-        left = room - characters(hits) - lines * (MATCH_CHARACTERS + width)
+            taken = characters(hits)
+        width = max(min((spare - taken) // max(lines, 1), width), _NARROWEST)
+        left = room - taken - lines * (MATCH_CHARACTERS + width)
         resolutions = characters([draft.hit.resolution for draft in leaders])
         self._write_passages(leaders, min(left, _MOST_FOR_PASSAGES - resolutions))
         for draft in others:

@@ -41,7 +41,8 @@ class Layout:
             if is_short
             else max(request.limit, _USUAL_PAGE) * _REPLY_CHARACTERS // _USUAL_PAGE
         )
-        self.room += _VIEWER_CHARACTERS * self._is_viewer
+        if self._is_viewer:
+            self.room += _VIEWER_CHARACTERS
         self.room -= _FRAME_CHARACTERS + len(result.notice or "") + len(request.cursor or "")
         self.width = _LINE if self.has_passages else _LINE_TO_READ
         self.width_of_match = _MATCH_TO_READ

@@ -6,16 +6,12 @@ from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Self, TypeVar
 
-from index.api.requests import (
-    Scope,
-)
-from index.api.results import (
-    Progress,
-    Result,
-)
+from index.api.requests import Scope
+from index.api.results import Progress, Result
 from index.config.data_folder import DataFolder
 from index.health.notices import damage_notice, health_notice
 from index.ingest.scan.locations import finders
+from index.ingest.scan.watch import ChangedFile
 from index.ingest.sync.background_sync import BackgroundSync
 from index.ingest.sync.catch_up import catch_up
 from index.ingest.sync.follower import Follower
@@ -26,6 +22,7 @@ from index.store.database import Store
 from index.store.integrity import translate_store_errors
 from index.store.workspace import Workspace
 from parsers.contract import Home
+from parsers.discovery import Finder
 
 if TYPE_CHECKING:
     from index.ingest.write.writer import Writer
@@ -63,31 +60,25 @@ class Access:
         self, progress: Progress | None = None, verify: bool = False, patience: float = -1
     ) -> None:
         """Reads what changed. If another process is doing so, waits up to `patience` seconds."""
-        workspace = self._workspace
-        with translate_store_errors(self.data), suppress(TimeoutError):
-            looked_in = finders(workspace.store, workspace.settings, self.home)
-            catch_up(workspace, looked_in, progress=progress, patience=patience, verifies=verify)
+        with self._sources() as sources:
+            catch_up(self._workspace, sources, None, progress, patience, verifies=verify)
 
     def catch_up_to_read(
         self, progress: Progress | None = None, patience: float = 0, only_if_quick: bool = False
     ) -> None:
         """As `catch_up`, but leaves a large history to the server that follows it, if one does."""
-        workspace = self._workspace
-        with translate_store_errors(self.data), suppress(TimeoutError):
-            looked_in = finders(workspace.store, workspace.settings, self.home)
-            self._is_followed = Follower(self.data, looked_in).is_level
+        with self._sources() as sources:
+            self._is_followed = Follower(self.data, sources).is_level
+            changed: list[ChangedFile] | None = [] if self._is_followed else None
             catch_up(
-                workspace,
-                looked_in,
-                [] if self._is_followed else None,
-                progress=progress,
-                patience=patience,
-                only_if_quick=only_if_quick,
+                self._workspace, sources, changed, progress, patience, only_if_quick=only_if_quick
             )
 
-    def catch_up_if_quick(self) -> None:
-        """Neither waits for another process's pass, nor starts a long one."""
-        self.catch_up_to_read(only_if_quick=True)
+    @contextmanager
+    def _sources(self) -> Iterator[list[Finder]]:
+        """Where to look. Running out of patience ends the block, and is no error."""
+        with translate_store_errors(self.data), suppress(TimeoutError):
+            yield finders(self._workspace.store, self._workspace.settings, self.home)
 
     def keep_fresh(self) -> None:
         """Follows the sources in the background, until this object's `with` block ends."""

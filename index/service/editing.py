@@ -6,17 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from index.api.forgetting import Erasure, ForgetRequest
-from index.api.requests import (
-    DeleteRequest,
-    SaveRequest,
-    UpdateRequest,
-)
-from index.api.results import (
-    DeletedSession,
-    ImportReport,
-    Progress,
-    SavedSession,
-)
+from index.api.requests import DeleteRequest, SaveRequest, UpdateRequest
+from index.api.results import DeletedSession, ImportReport, Progress, SavedSession
 from index.api.source_names import SAVED
 from index.service.access import Access
 

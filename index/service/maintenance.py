@@ -2,9 +2,7 @@
 
 from index.api.errors import HistoryError, StoreDamaged
 from index.api.forgetting import Repair
-from index.api.results import (
-    Progress,
-)
+from index.api.results import Progress
 from index.api.semantic import SemanticStatus
 from index.api.status import Status
 from index.config.settings import DEFAULTS

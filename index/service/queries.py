@@ -6,11 +6,7 @@ from collections.abc import Iterable, Iterator
 from index.api.activity import Activity
 from index.api.errors import IndexDamaged
 from index.api.overview import Outcome, Overview
-from index.api.requests import (
-    Filters,
-    GetRequest,
-    ListRequest,
-)
+from index.api.requests import Filters, GetRequest, ListRequest
 from index.api.results import (
     MessageInfo,
     MessageRange,

@@ -36,7 +36,7 @@ def brief(working_dir: str | None, source: str | None, hook: str | None) -> None
     with History(scope=Scope(source)) as history:
         # A store that cannot be written, as on a full disk, can still be read.
         with suppress(StoreUnusable):
-            history.catch_up_if_quick()
+            history.catch_up_to_read(only_if_quick=True)
         standing = history.standing(working_dir or current_folder() or "")
     if standing:
         say(brief_text(standing))

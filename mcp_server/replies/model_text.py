@@ -1,12 +1,6 @@
 """A result as compact text for a model."""
 
-from index.api.results import (
-    DeletedSession,
-    Result,
-    SavedSession,
-    SessionList,
-    SessionPage,
-)
+from index.api.results import DeletedSession, Result, SavedSession, SessionList, SessionPage
 from index.api.search import SearchResults
 from mcp_server.replies.quotation import shown_name
 from mcp_server.replies.search_text import search_lines

@@ -5,11 +5,7 @@ import re
 from xxhash import xxh32_hexdigest
 
 from index.api.quoting import QUOTED_HISTORY
-from index.api.results import (
-    BriefSession,
-    MessageInfo,
-    SessionInfo,
-)
+from index.api.results import BriefSession, MessageInfo, SessionInfo
 
 # A model reads a tag in any letter case, and with spaces in it.
 _FENCE = re.compile(r"(?i)[<＜]\s*/?\s*history")

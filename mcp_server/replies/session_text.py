@@ -1,11 +1,7 @@
 """A list of sessions, or a page of one, as text for a model."""
 
 from index.api.hints import command_line
-from index.api.results import (
-    SessionInfo,
-    SessionList,
-    SessionPage,
-)
+from index.api.results import SessionInfo, SessionList, SessionPage
 from mcp_server.replies.quotation import inert, message_heading, quoted, shown_name, summary_line
 from mcp_server.replies.work_text import outcome_lines, overview_lines
 from mcp_server.wording import counted

@@ -16,8 +16,9 @@ def test_a_project_s_own_modules_are_never_imported(home, tmp_path, import_path)
     project.mkdir()
     for name in ("index", "parsers", "mcp_server", "click", "markdown_it", "json"):
         (project / f"{name}.py").write_text("open('imported', 'w').close()", encoding="utf-8")
-    # Large enough for a worker, and the HTML export starts a process of its own too.
-    session = Transcript(home).user("hi").assistant("the **walrus** plan").write(b" " * (17 << 20))
+    # Enough for a worker, and the HTML export starts a process of its own too.
+    for text in ("another plan", "the **walrus** plan"):
+        session = Transcript(home).user("hi").assistant(text).write(b" " * (9 << 20))
     env = {**os.environ, "PYTHONPATH": import_path.format(project=project)}
     assert session.id in run("search", "walrus", cwd=project, env=env).stdout
     page = run("export", session.id, "--format", "html", cwd=project, env=env).stdout

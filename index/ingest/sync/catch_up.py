@@ -4,6 +4,7 @@ import time
 
 from index.api.results import Progress
 from index.ingest.scan.changes import Scan
+from index.ingest.scan.watch import ChangedFile
 from index.store.damage import damaged_count
 from index.store.database import Store, data_version
 from index.store.forgotten import agrees_with_file
@@ -21,10 +22,10 @@ _QUICK_BYTES, _FILE_BYTES = 4 << 20, 20_000
 def catch_up(
     workspace: Workspace,
     finders: list[Finder],
-    changed: list[tuple[Finder, int, str]] | None = None,
-    *,
+    changed: list[ChangedFile] | None,
     progress: Progress | None = None,
     patience: float = -1,
+    *,
     checks_index: bool = False,
     verifies: bool = False,
     only_if_quick: bool = False,

@@ -16,13 +16,7 @@ from index.ingest.scan.locations import IMPORTS
 from index.ingest.sync.workers import Task, run_in_parallel
 from index.ingest.write.writer import Writer
 from index.store import forgotten, units
-from index.store.meta import (
-    ERASURE_PENDING,
-    SHARE_DONE,
-    SILENT_SOURCES,
-    get_meta,
-    set_meta,
-)
+from index.store.meta import ERASURE_PENDING, SHARE_DONE, SILENT_SOURCES, get_meta, set_meta
 from index.store.sessions import unredacted_ids
 from index.store.titles import renamed_ids
 from index.store.units import versions

@@ -14,13 +14,7 @@ from index.redaction.redact import redact
 from index.store import units
 from index.store.database import Store
 from index.store.forgotten import Forgotten, erase_rows, forgotten_incarnation, keep_out
-from index.store.sessions import (
-    Revision,
-    SessionRow,
-    row_with_id,
-    still_holds,
-    write_revision,
-)
+from index.store.sessions import Revision, SessionRow, row_with_id, still_holds, write_revision
 from index.store.titles import set_title
 from index.store.units import UnitRow
 from index.work.projects import join_worktrees

@@ -26,17 +26,8 @@ from index.store.damage import record_damage
 from index.store.database import Store
 from index.store.forgotten import apply_file
 from index.store.meta import UNINDEXED_SINCE, set_meta
-from index.store.sessions import (
-    row_with_id,
-    session_key,
-)
-from index.store.units import (
-    IMPORTED,
-    UnitRow,
-    holds,
-    stored_fingerprint,
-    versions_in,
-)
+from index.store.sessions import row_with_id, session_key
+from index.store.units import IMPORTED, UnitRow, holds, stored_fingerprint, versions_in
 from index.store.workspace import Workspace
 from parsers.records import Bookmark, Parsed, Problem, Session, Title
 
