@@ -13,7 +13,7 @@ from parsers.shapes.editors import uri_path
 from parsers.shapes.json_text import Record, as_dict, as_list, as_text, each_record
 from parsers.shapes.messages import Tally, has_conversation, said, with_images
 from parsers.shapes.openai import chat_messages
-from parsers.shapes.pieces import in_pieces
+from parsers.shapes.pieces import in_pieces, set_aside
 from parsers.shapes.prompts import answered, recap
 from parsers.shapes.sidecars import sidecar_json, stamp
 from parsers.shapes.times import parse_time
@@ -50,10 +50,11 @@ def _read(unit: Unit) -> Iterator[Parsed]:
     if unit.path.name == _LISTING:
         return
     record, tally = as_dict(unit.lazy_json("history")), Tally()
-    items = each_record(record.get("history"))
+    items = each_record(record.pop("history", None))
     finished: set[str] = set()
-    messages = [message for item in items for message in _messages(item, tally, finished)]
+    messages = list(set_aside(m for item in items for m in _messages(item, tally, finished)))
     if not has_conversation(messages):
+        record = as_dict(unit.json())
         bodies = (as_dict(item.get("message")) for item in each_record(record.get("history")))
         unknown = {str(body.get("role")) for body in bodies} - _ROLES
         if unknown or "history" not in record:

@@ -14,7 +14,7 @@ from parsers.shapes.anthropic import result_text
 from parsers.shapes.json_text import Record, as_dict, as_list, as_text, each_record, json_or_text
 from parsers.shapes.messages import Tally, has_conversation, said, with_images
 from parsers.shapes.openai import part_messages
-from parsers.shapes.pieces import in_pieces
+from parsers.shapes.pieces import in_pieces, set_aside
 from parsers.shapes.sidecars import settings_text
 from parsers.shapes.times import parse_time
 from parsers.shapes.tools import tool_call, tool_result
@@ -22,7 +22,7 @@ from parsers.shapes.tree import Node, tree_messages
 
 _ENDING = ".conversation.json"
 _ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant", "system": "system"}
-_START = "start"
+_START, _END = "start", "end"
 
 
 def _roots(home: Home) -> Iterator[Path]:
@@ -48,7 +48,8 @@ def _read(unit: Unit) -> Iterator[Parsed]:
         own_id = str(chat.get("createdAt") or "")
     has_begun = chat.get("messages") != []
     messages = said("system", "context", chat.get("systemPrompt"), None, {})
-    messages += tree_messages(*_nodes(each_record(chat.pop("messages", None)), own_id, tally))
+    nodes = _nodes(each_record(chat.pop("messages", None)), own_id, tally)
+    messages += tree_messages(set_aside(nodes), _END)
     if not has_conversation(messages):
         if has_begun:
             yield newer_format(unit.where, ["unknown"])
@@ -71,9 +72,10 @@ def _read(unit: Unit) -> Iterator[Parsed]:
     )
 
 
-def _nodes(entries: Iterator[Record], chat: str, tally: Tally) -> tuple[list[Node], str]:
-    """Each version as a child of the version that is shown before it, and the last one shown."""
-    nodes, shown = [Node(_START, None, None, [])], _START
+def _nodes(entries: Iterator[Record], chat: str, tally: Tally) -> Iterator[Node]:
+    """Each version as a child of the version that is shown before it."""
+    shown = _START
+    yield Node(_START, None, None, [])
     repeats: Counter[str] = Counter()
     for entry in entries:
         versions = []
@@ -91,8 +93,8 @@ def _nodes(entries: Iterator[Record], chat: str, tally: Tally) -> tuple[list[Nod
         if versions:
             selected = entry.get("currentlySelected") or 0
             shown = versions[int(selected) if selected in range(len(versions)) else -1].id
-            nodes += versions
-    return nodes, shown
+            yield from versions
+    yield Node(_END, shown, None, [])
 
 
 def _messages(version: Record, tally: Tally) -> Iterator[Message]:

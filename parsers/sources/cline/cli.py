@@ -7,7 +7,7 @@ from parsers.contract import Unit
 from parsers.records import Parsed, Session
 from parsers.shapes.json_text import Record, as_dict, as_text
 from parsers.shapes.messages import Tally
-from parsers.shapes.pieces import in_pieces
+from parsers.shapes.pieces import in_pieces, set_aside
 from parsers.shapes.shell import resume_command
 from parsers.shapes.sidecars import sidecar_json
 from parsers.shapes.whereabouts import Whereabouts
@@ -25,9 +25,9 @@ def manifest_file(messages: Path) -> list[Path]:
 @in_pieces
 def read(unit: Unit) -> Iterator[Parsed]:
     record, tally = as_dict(unit.lazy_json("messages")), Tally()
-    messages = list(read_turns(record.get("messages"), tally))
+    messages = list(set_aside(read_turns(record.pop("messages", None), tally)))
     if not messages:
-        yield from unknown_turns(unit.where, record.get("messages"))
+        yield from unknown_turns(unit.where, as_dict(unit.json()).get("messages"))
         return
     (manifest_path,) = manifest_file(unit.path)
     manifest = as_dict(sidecar_json(manifest_path))

@@ -9,7 +9,7 @@ from parsers.contract import Unit
 from parsers.records import Message, Parsed, Session, present
 from parsers.shapes.json_text import Record, as_dict, as_list, as_text
 from parsers.shapes.messages import Tally, token_sum
-from parsers.shapes.pieces import in_pieces
+from parsers.shapes.pieces import in_pieces, set_aside
 from parsers.shapes.sidecars import sidecar_json, stamp
 from parsers.shapes.times import parse_time
 from parsers.sources.cline.turns import read_turns, unknown_turns
@@ -33,10 +33,9 @@ def _listed_tasks(listing: Path, _: object) -> dict[str, Record]:
 @in_pieces
 def read(unit: Unit) -> Iterator[Parsed]:
     task, tally = unit.path.parent, Tally()
-    turns = unit.lazy_json("messages")
-    messages = list(read_turns(turns, tally))
+    messages = list(set_aside(read_turns(unit.lazy_json("messages"), tally)))
     if not messages:
-        yield from unknown_turns(unit.where, turns)
+        yield from unknown_turns(unit.where, unit.json())
         return
     roo_item = as_dict(sidecar_json(task / "history_item.json"))
     listing = task.parent.parent / "state" / "taskHistory.json"

@@ -9,7 +9,7 @@ from parsers.problems import newer_format
 from parsers.records import Message, Parsed, Session
 from parsers.shapes.json_text import Record, as_dict, as_text
 from parsers.shapes.messages import Tally, has_conversation, undone
-from parsers.shapes.pieces import emptying, in_pieces
+from parsers.shapes.pieces import in_pieces
 from parsers.shapes.shell import resume_command
 from parsers.shapes.sidecars import sidecar_json, sidecar_text
 from parsers.shapes.times import parse_time
@@ -63,12 +63,11 @@ def _session(path: Path, lines: Iterable[Record]) -> Iterator[Parsed]:
         replay.take(line)
     header = replay.header
     messages: list[Message] = []
-    types = {as_text(record.get("type")) for record in replay.records.values()}
-    for own_id, record in emptying(replay.finish()):
+    for own_id, record in replay.finish():
         turn = read_record(own_id, record, own_id in replay.injected, tally)
         messages += undone(turn) if own_id in replay.rewound else turn
     if not has_conversation(messages):
-        unknown = types - {"user", "gemini", *NOTICES}
+        unknown = replay.types - {"user", "gemini", *NOTICES}
         if unknown or "type" in header or (header and "sessionId" not in header):
             yield newer_format(path, unknown or [header.get("type")])
         return

@@ -11,6 +11,7 @@ from parsers.records import Kind, Message, Parsed, Role, Session, present
 from parsers.shapes.anthropic import result_text
 from parsers.shapes.json_text import as_dict, as_list, as_text
 from parsers.shapes.messages import said, with_images
+from parsers.shapes.pieces import emptying
 from parsers.shapes.prompts import image_count
 from parsers.shapes.shell import resume_command
 from parsers.shapes.times import parse_time
@@ -48,11 +49,12 @@ def read_turn(record: Any) -> Turn:
 def session_of(header: dict[str, Any], turns: list[Turn], unit: Unit) -> Iterator[Parsed]:
     if header.get("session_type") == "hidden":
         return
-    messages = [message for turn in turns for message in turn.messages]
+    unknown = {name for turn in turns for name in turn.unknown_blocks}
+    messages = [message for turn in emptying(turns) for message in turn.messages]
     for summary, following in pairwise(messages):
         if summary.kind == following.kind == "context" and _AFTER_RECAP.match(following.content):
             summary.metadata["recap"] = True
-    if not messages and (unknown := [name for turn in turns for name in turn.unknown_blocks]):
+    if unknown and not messages:
         yield newer_format(f"{unit.path} (session {header['id']})", unknown)
         return
     own_id, created_at = str(header["id"]), parse_time(header.get("created_at"))

@@ -10,7 +10,7 @@ from parsers.records import Parsed, Session, present
 from parsers.shapes.json_lines import MAX_LINE_BYTES
 from parsers.shapes.json_text import Record, as_dict, as_list, as_text, each_record, load_lazily
 from parsers.shapes.messages import has_conversation, token_sum
-from parsers.shapes.pieces import in_pieces
+from parsers.shapes.pieces import in_pieces, set_aside
 from parsers.shapes.sqlite import read_only
 from parsers.shapes.times import parse_time
 from parsers.shapes.whereabouts import Whereabouts
@@ -40,7 +40,7 @@ def _fingerprints(path: Path) -> dict[str, str]:
 def _unpacked(row: Record) -> Any:
     import zstandard
 
-    data = row["data"]
+    data = row.pop("data")
     if row["data_type"] == "zstd":
         with zstandard.ZstdDecompressor().stream_reader(data) as stream:
             data = stream.read(MAX_LINE_BYTES)
@@ -64,10 +64,11 @@ def _read(unit: Unit) -> Iterator[Parsed]:
     git = next(
         (as_dict(w.get("git_state")) for w in worktrees if w.get("worktree_path") == folder), {}
     )
-    entries = each_record(thread.get("messages"))
-    messages = [message for entry in entries for message in read_message(entry, folders)]
+    has_begun = thread.get("messages") != []
+    entries = each_record(thread.pop("messages", None))
+    messages = list(set_aside(m for entry in entries for m in read_message(entry, folders)))
     if not has_conversation(messages):
-        if thread.get("messages") != []:
+        if has_begun:
             yield newer_format(unit.where, [f"version {thread.get('version')}"])
         return
     where = Whereabouts()
