@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from parsers.exports.document import Document
+from parsers.exports.limits import MAX_RECORD_BYTES
 from parsers.shapes.json_text import mend_surrogates
 
 # ijson's memory grows with the square of the depth, and its time with that of a string's length.
 _IJSON_MAX_DEPTH = 64
-_IJSON_MAX_RECORD_BYTES = 16 << 20
+_IJSON_MAX_STRING_BYTES = 16 << 20
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _DEPTH_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 
@@ -42,18 +43,25 @@ class IjsonFeed:
 
     def __init__(self, chunks: Iterator[bytes]) -> None:
         self._chunks = filter(None, chunks)
-        self._depth = self._in_string = self.record_bytes = 0
+        self._depth = self._in_string = self._string_bytes = self.record_bytes = 0
 
     def read(self, size: int) -> bytes:
         chunk = next(self._chunks, b"") if size else b""
         self.record_bytes += len(chunk)
-        if self._deepest(chunk) > _IJSON_MAX_DEPTH or self.record_bytes > _IJSON_MAX_RECORD_BYTES:
+        self._string_bytes += len(chunk)
+        if (
+            self._deepest(chunk) > _IJSON_MAX_DEPTH
+            or self._string_bytes > _IJSON_MAX_STRING_BYTES
+            or self.record_bytes > MAX_RECORD_BYTES
+        ):
             raise ValueError("past what ijson reads in linear time and memory")
         return chunk
 
     def _deepest(self, chunk: bytes) -> int:
-        """Follows the nesting from chunk to chunk, without parsing."""
+        """Follows the nesting and the strings from chunk to chunk, without parsing."""
         marks = re.sub(rb'\\[\\"]', b"", chunk).translate(_DEPTH_STEPS, _NOT_STRUCTURE)
+        if b'"' in marks:
+            self._string_bytes = 0
         pieces = marks.replace(b'""', b"").split(b'"')
         steps = b"".join(pieces[self._in_string :: 2])
         self._in_string ^= (len(pieces) - 1) % 2

@@ -58,11 +58,12 @@ class JsonRecords:
         if self._is_in_page:
             yield from Salvage(self._chunks(), wrapped=True)
             return
-        if self._above.strip()[:1] not in "[{":
+        above = self._above.strip()
+        if above and not above.startswith(("[", "{")):
             line = self._above.count("\n")
             yield Damage("the text above the JSON was skipped", line, loses_place=False)
         done = 0
-        if self.is_array or self._wrapped:
+        if self.is_array or not self._document.is_short:
             import ijson
 
             try:
@@ -83,7 +84,7 @@ class JsonRecords:
         import ijson
 
         feed = IjsonFeed(self._chunks())
-        prefix = "conversations.item" if self._wrapped else "item"
+        prefix = "item" if self.is_array else "conversations.item" if self._wrapped else ""
         for record in ijson.items(feed, prefix, use_float=True):
             feed.record_bytes = 0
             yield record

@@ -89,3 +89,11 @@ def test_archives_within_archives(load):
 def test_endless_damage(load):
     result = load(b"[" + GOOD + b', {"a" 1}' * 5000 + b"]")
     assert result.ids == ["chatgpt_c1"] and "1,000 damaged places" in result.warnings
+
+
+@pytest.mark.parametrize("ending", ["", "\n```\n", '\n{"messages": []}'])
+def test_an_object_that_is_streamed_is_read_as_a_short_one_is(load, ending):
+    turns = [{"role": "user", "content": f"{number} " + "x" * 500} for number in range(4000)]
+    result = load(json.dumps({"title": "Tea", "messages": turns}) + ending)
+    assert result.session.title == "Tea"
+    assert result.contents() == [turn["content"] for turn in turns]
