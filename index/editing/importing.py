@@ -1,7 +1,7 @@
 """Brings in files that a person names."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, groupby
 from pathlib import Path
@@ -17,16 +17,18 @@ from index.ingest.sync.workers import Worker
 from index.ingest.write.writer import Writer
 from index.redaction.redact import redact
 from index.store.database import Store
+from index.store.forgotten import with_opening
 from index.store.meta import WATCHED_FOLDERS, get_meta, set_meta
-from index.store.units import ON_REQUEST, UnitRow, versions
+from index.store.units import ON_REQUEST, UnitRow, held_keys, versions
 from parsers.discovery import real_path
 from parsers.exports.importer import format_names, read_path
 from parsers.records import Problem, Session
+from parsers.shapes.pieces import split_huge
 
 _TASK_CHARACTERS = 1 << 20
 _WORKER_CHARACTERS = 3 << 20
 # Enough to go on parsing while the worker commits a batch.
-_TASKS_AHEAD = 30
+_CHARACTERS_AHEAD = 30 << 20
 
 
 class _StoreTask(msgspec.Struct):
@@ -49,10 +51,17 @@ def import_paths(
     if format_name and format_name not in format_names():
         raise BadRequest(f"Unknown format {format_name!r}. Use one of: {', '.join(format_names())}")
     report = ImportReport()
+    reads = 0
+
+    def on_read(done: int, total: int) -> None:
+        nonlocal reads
+        reads += 1
+        if progress:
+            progress(done, total)
 
     def sessions(path: Path) -> Iterator[Session]:
         has_sessions = has_failed = False
-        for item in read_path(path, format_name, progress):
+        for item in read_path(path, format_name, on_read):
             if isinstance(item, Session):
                 has_sessions = True
                 yield item
@@ -66,7 +75,8 @@ def import_paths(
 
     parsed = (session for path in paths for session in sessions(path.expanduser().absolute()))
     fingerprint = versions(IMPORTS, writer.settings.redact) + ON_REQUEST
-    outcomes = _store(writer, _tasks(parsed, fingerprint))
+    pieces = split_huge(parsed, lambda session: _keeps_its_id(writer.store, session))
+    outcomes = _store(writer, _tasks(pieces, fingerprint), lambda: reads)
     report.new, report.updated, report.unchanged = (
         outcomes[name] for name in ("new", "updated", "unchanged")
     )
@@ -86,6 +96,15 @@ def import_paths(
     return report
 
 
+def _keeps_its_id(store: Store, session: Session) -> bool:
+    """One that may be known under another id is recognised by all of its text, not by a piece."""
+    opening = session.metadata.get("opening")
+    if not opening and session.source != "text":
+        return True
+    unit = UnitRow(IMPORTS.name, _file_at(session.metadata["path"]))
+    return not (held_keys(store, unit.id) or (opening and with_opening(store, opening)))
+
+
 def _tasks(sessions: Iterable[Session], fingerprint: str) -> Iterator[_StoreTask]:
     for file, group in groupby(sessions, lambda session: _file_at(session.metadata["path"])):
         task = None
@@ -100,18 +119,25 @@ def _tasks(sessions: Iterable[Session], fingerprint: str) -> Iterator[_StoreTask
             yield task
 
 
-def _store(writer: Writer, tasks: Iterator[_StoreTask]) -> Counter[str]:
-    """Once an import turns out to be large, a worker stores while this process goes on parsing."""
-    size = 0
+def _store(writer: Writer, tasks: Iterator[_StoreTask], reads: Callable[[], int]) -> Counter[str]:
+    """Once an import turns out to be large, a worker stores while this process goes on parsing.
+
+    What was parsed in one go is stored here, in the memory that the parse has left free.
+    """
+    size, reads_before, first = 0, 0, None
     for task in tasks:
-        task.run(writer)
-        if (size := size + task.size) > _WORKER_CHARACTERS:
+        is_parsing, reads_before = reads() > reads_before, reads()
+        # One writer has to see all the pieces of a session, to compare it with the stored copy.
+        if size > _WORKER_CHARACTERS and is_parsing and not task.sessions[0].continues:
+            first = task
             break
+        task.run(writer)
+        size += task.size
     writer.flush()
-    if first := next(tasks, None):
+    if first:
         with Worker(writer.data, writer.settings, is_durable=True) as worker:
             for task in chain([first], tasks):
-                worker.run(task, _TASKS_AHEAD)
+                worker.run(task, _CHARACTERS_AHEAD // max(task.size, _TASK_CHARACTERS))
             for key, outcome in worker.finish().items():
                 writer.record(key, outcome)
     return Counter(writer.outcomes.values())

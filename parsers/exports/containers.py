@@ -48,6 +48,8 @@ class File:
     time: float
     open: Callable[[], io.BufferedReader]
     allowance: Allowance
+    # Is told the size of each read from the disk.
+    count: Callable[[int], None]
     depth: int = 0
 
     def inner(self, path: Path, opener: Callable[[], io.BufferedReader]) -> "File":
@@ -57,13 +59,13 @@ class File:
 
 
 def on_disk(path: Path, count: Callable[[int], None]) -> File:
-    """`count` is told the size of each read."""
     status = path.stat()
     return File(
         path,
         status.st_mtime,
         lambda: io.BufferedReader(_Counted(io.FileIO(path), count), 1 << 16),
         Allowance(status.st_size),
+        count,
     )
 
 
@@ -74,7 +76,7 @@ def zip_members(file: File) -> Iterator[File]:
     with ExitStack() as stack:
         # A ZIP is read from its end, which a compressed stream can reach only by starting over.
         path = stack.enter_context(real_path(file))
-        stream = stack.enter_context(path.open("rb") if file.depth else file.open())
+        stream = stack.enter_context(on_disk(path, file.count).open())
         try:
             archive = stack.enter_context(zipfile.ZipFile(stream))
         except zipfile.BadZipFile:

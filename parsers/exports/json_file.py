@@ -18,6 +18,7 @@ from parsers.exports.salvage import Damage
 from parsers.exports.unrecognised import unrecognised_json
 from parsers.records import Problem, Session
 from parsers.shapes.json_text import Record, as_dict, as_list
+from parsers.shapes.pieces import set_aside
 from parsers.shapes.times import is_day_first
 
 # Agents' transcripts open with bookkeeping, and activity logs with other products.
@@ -132,11 +133,13 @@ class JsonFile:
             except (TypeError, ValueError, LookupError, AttributeError, RecursionError) as error:
                 self._report.warn(f"skipped: its structure is unexpected ({type(error).__name__})")
             else:
+                # The generators that passed the record on still refer to it.
+                record.clear()
                 yield _filed(session, self._as_filed(found))
 
     def _gathered(self, found: Format, records: Iterable[Record]) -> Iterator[Session]:
         entries = (record for record in records if self._report.place or found.is_entry(record))
-        for session in found.gather(entries, self._report) if found.gather else ():
+        for session in set_aside(found.gather(entries, self._report)) if found.gather else ():
             yield _filed(session, self._as_filed(found))
 
 

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 from parsers.exports import loose
@@ -12,6 +13,7 @@ from parsers.exports.report import Report
 from parsers.records import Message, Session
 from parsers.shapes.json_text import Record, as_dict, as_list, as_text
 from parsers.shapes.openai import part_messages
+from parsers.shapes.pieces import emptying
 from parsers.shapes.tree import Node, as_alternates, tree_messages
 
 _LIST_KEYS = ("messages", "contents", "history", "chat", "turns", "dialogue", "items", "data")
@@ -65,25 +67,48 @@ def _read(record: Record, report: Report) -> Session:
     return loose.loose_session(OPENAI_MESSAGES.source, fields, messages, report)
 
 
+@dataclass
+class _Log:
+    """One conversation's lines. A `Node` for each would take half as much again as short ones."""
+
+    messages: list[Message] = field(default_factory=list)
+    # For each line: its id, its parent's, and how many of the messages it gave.
+    ids: list[str] = field(default_factory=list)
+    parents: list[str] = field(default_factory=list)
+    counts: list[int] = field(default_factory=list)
+
+    def add(self, fields: Record, messages: list[Message]) -> None:
+        self.messages += messages
+        self.ids.append(own_id(fields.get("id")))
+        self.parents.append(own_id(fields.get("parent")))
+        self.counts.append(len(messages))
+
+    def in_order(self, current: str) -> list[Message]:
+        if not any(self.parents):
+            return self.messages
+        nodes, rest = [], emptying(self.messages)
+        for line_id, parent, count in zip(self.ids, self.parents, self.counts, strict=True):
+            messages = list(islice(rest, count))
+            nodes.append(Node(line_id, parent, messages[0].timestamp if count else None, messages))
+        return tree_messages(nodes, current)
+
+
 def _gather(records: Iterable[Record], report: Report) -> Iterator[Session]:
     """Messages belong to the conversation that they name, else to that of the line above."""
-    nodes: defaultdict[str, list[Node]] = defaultdict(list)
+    logs: defaultdict[str, _Log] = defaultdict(_Log)
     headers: defaultdict[str, Record] = defaultdict(dict)
     key = ""
     for record in records:
         fields = loose.message_fields(record)
         key = own_id(*map(fields.get, loose.CONVERSATION_ID_KEYS)) or key
-        if key not in nodes and not loose.is_message(record) and _is_header(fields):
+        if key not in logs and not loose.is_message(record) and _is_header(fields):
             headers[key] |= fields
-            continue
-        messages: list[Message] = loose.loose_messages(record, report)
-        time = messages[0].timestamp if messages else None
-        nodes[key].append(
-            Node(own_id(fields.get("id")), own_id(fields.get("parent")), time, messages)
-        )
-    for key, turns in nodes.items():
-        header = headers.get(key) or (headers[""] if len(nodes) == 1 else {})
-        if messages := tree_messages(turns, own_id(header.get("currnode"))):
+        else:
+            logs[key].add(fields, loose.loose_messages(record, report))
+    shared_header = headers[""] if len(logs) == 1 else {}
+    for key in emptying(list(logs)):
+        header = headers.get(key) or shared_header
+        if messages := logs.pop(key).in_order(own_id(header.get("currnode"))):
             yield loose.loose_session(
                 JSONL.source, header | {"conversationid": key}, messages, report
             )

@@ -14,6 +14,7 @@ from parsers.exports.speakers import role_of
 from parsers.exports.turns import sittings
 from parsers.records import Session
 from parsers.shapes.messages import said, with_images
+from parsers.shapes.pieces import set_aside
 from parsers.shapes.times import is_day_first
 from parsers.shapes.tree import Node, by_time
 
@@ -137,5 +138,5 @@ FORMAT = Format(
     source="ms_copilot",
     label="Microsoft Copilot",
     is_text=lambda head: _header(head) is not None,
-    read_text=_read,
+    read_text=lambda document, report: set_aside(_read(document, report)),
 )
