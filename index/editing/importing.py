@@ -21,7 +21,8 @@ from index.store.forgotten import with_opening
 from index.store.meta import WATCHED_FOLDERS, get_meta, set_meta
 from index.store.units import ON_REQUEST, UnitRow, held_keys, versions
 from parsers.discovery import real_path
-from parsers.exports.importer import format_names, read_path
+from parsers.exports.importer import read_path
+from parsers.exports.registry import format_names
 from parsers.records import Problem, Session
 from parsers.shapes.pieces import split_huge
 
@@ -87,9 +88,8 @@ def import_paths(
     ):
         if count := outcomes[name]:
             report.skipped += count
-            report.problems.append(
-                Problem(f"{count} conversation{'s' * (count > 1)}", f"skipped: {reason}")
-            )
+            what = "1 conversation" if count == 1 else f"{count} conversations"
+            report.problems.append(Problem(what, f"skipped: {reason}"))
     writer.maintenance.reconcile()
     writer.maintenance.finish_erasure()
     merge_segments(writer)

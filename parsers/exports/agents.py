@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from parsers.contract import Layout, Unit
-from parsers.exports.containers import File, real_path
+from parsers.exports.containers import File, unpacked_path
 from parsers.exports.document import Document
 from parsers.exports.report import Report
 from parsers.exports.unrecognised import unrecognised
@@ -59,7 +59,7 @@ def read_agent_file(
 
 
 def read_database(file: File, forced: str | None) -> Iterator[Session | Problem]:
-    with real_path(file) as path:
+    with unpacked_path(file) as path:
         with read_only(path) as database:
             tables = table_names(database)
         for layout in _layouts(forced):

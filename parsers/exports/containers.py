@@ -1,22 +1,24 @@
 """ZIPs and compressed files, opened in place as the files they hold."""
 
+import gzip
 import io
 import os
 import re
+import shutil
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from parsers.exports.folders import SKIPPED_FOLDERS, has_chat_list, is_worth_reading
 from parsers.exports.limits import FREE_EXPANSION_BYTES, MAX_CONTAINERS, MAX_EXPANSION
 from parsers.exports.report import Refused
 
 if TYPE_CHECKING:
-    from zipfile import ZipFile, ZipInfo
-
     from _typeshed import WriteableBuffer
 
 ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
@@ -71,15 +73,13 @@ def on_disk(path: Path, count: Callable[[int], None]) -> File:
 
 def zip_members(file: File) -> Iterator[File]:
     """The members that could hold conversations. Each is readable until the next is asked for."""
-    import zipfile
-
     with ExitStack() as stack:
         # A ZIP is read from its end, which a compressed stream can reach only by starting over.
-        path = stack.enter_context(real_path(file))
+        path = stack.enter_context(unpacked_path(file))
         stream = stack.enter_context(on_disk(path, file.count).open())
         try:
-            archive = stack.enter_context(zipfile.ZipFile(stream))
-        except zipfile.BadZipFile:
+            archive = stack.enter_context(ZipFile(stream))
+        except BadZipFile:
             raise Refused("is a damaged or incomplete ZIP; download it again") from None
         listed = [
             (parts, member)
@@ -109,15 +109,13 @@ def _member_parts(name: str) -> list[str]:
     return [part for part in re.split(r"[\\/:]", name) if part.strip(".")]
 
 
-def _check_method(member: "ZipInfo") -> None:
+def _check_method(member: ZipInfo) -> None:
     """The other methods unpack without a bound on memory."""
-    from zipfile import ZIP_DEFLATED, ZIP_STORED
-
     if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
         raise Refused("is not compressed with Deflate; unpack it and import the folder")
 
 
-def _open_member(archive: "ZipFile", member: "ZipInfo") -> io.BufferedReader:
+def _open_member(archive: ZipFile, member: ZipInfo) -> io.BufferedReader:
     _check_method(member)
     return cast(io.BufferedReader, archive.open(member))
 
@@ -145,8 +143,6 @@ def decompressed(file: File, start: bytes) -> File:
 
 def _unpacker(packed: io.BufferedReader, start: bytes) -> io.RawIOBase:
     if start.startswith(_GZIP_MARK):
-        import gzip
-
         return cast(io.RawIOBase, gzip.GzipFile(fileobj=packed))
     import zstandard
 
@@ -155,14 +151,11 @@ def _unpacker(packed: io.BufferedReader, start: bytes) -> io.RawIOBase:
 
 
 @contextmanager
-def real_path(file: File) -> Iterator[Path]:
+def unpacked_path(file: File) -> Iterator[Path]:
     """The file's own path or, when it is packed, that of a private copy that is then removed."""
     if not file.depth:
         yield file.path
         return
-    import shutil
-    import tempfile
-
     with tempfile.TemporaryDirectory(prefix="chat-history-") as folder:
         path = Path(folder, "unpacked")
         with file.open() as stream, path.open("wb") as copy:

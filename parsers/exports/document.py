@@ -23,7 +23,7 @@ class Document:
         """`start` is its first `CHUNK_BYTES`. A file that `is_named` was not merely come across."""
         self.file, self.is_named, self._report = file, is_named, report
         self.is_short = len(start) < CHUNK_BYTES
-        # It may end within a character.
+        # The start of a longer file may end within a character.
         self._encoding = encoding_of(start if self.is_short else start.rstrip(_NOT_ASCII))
         self.head = start.decode(self._encoding, MEND).lstrip("\ufeff")
 

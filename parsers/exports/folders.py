@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
+from parsers.discovery import is_inside
 from parsers.problems import unreadable
 from parsers.records import Problem
 
@@ -45,9 +46,8 @@ def folder_files(root: Path) -> Iterator[Path | Problem]:
             path = Path(entry.path)
             if _is_link(entry):
                 # A link within the folder leads to files that the walk finds anyway.
-                target = Path(os.path.realpath(path))
                 is_wanted = _has_known_ending(entry.name) or not path.suffix
-                if is_wanted and not target.is_relative_to(root.resolve()):
+                if is_wanted and not is_inside(path, root):
                     yield Problem(entry.path, "is a link out of the folder; import its target")
             elif entry.is_dir():
                 pending.append(path)

@@ -20,9 +20,8 @@ from parsers.exports.report import Refused, Report, Unrecognised
 from parsers.exports.unrecognised import unrecognised_text
 from parsers.problems import unreadable
 from parsers.records import Problem, Session
+from parsers.shapes.pieces import set_aside
 from parsers.sources.registry import SOURCES
-
-__all__ = ["format_names", "read_path"]
 
 Progress = Callable[[int, int], None]
 _NAMES_SHOWN = 5
@@ -103,8 +102,8 @@ class _Import:
             # The loss of an export's list of chats must be told.
             if self._is_container and not has_chat_list([file.path.name]):
                 self._passed_over += 1
-                self._first_passed_over[_NAMES_SHOWN:] = []
-                self._first_passed_over.append((file.path, str(refusal)))
+                if self._passed_over <= _NAMES_SHOWN:
+                    self._first_passed_over.append((file.path, str(refusal)))
                 return
             failure = Problem(where, str(refusal))
         except Refused as refusal:
@@ -168,7 +167,7 @@ class _Import:
                 return read_agent_file(layout, document, report)
             for each in FORMATS.values():
                 if each.read_text and forced in (None, each.name) and each.is_text(head):
-                    return each.read_text(document, report)
+                    return set_aside(each.read_text(document, report))
         if start is None:
             raise unrecognised_text(head, forced)
         return JsonFile(document, start, report, forced).read()
@@ -190,7 +189,7 @@ class _Import:
             yield from self._files(present)
 
     def _verdict(self) -> Iterator[Problem]:
-        where, passed_over = str(self._root), self._first_passed_over[:_NAMES_SHOWN]
+        where, passed_over = str(self._root), self._first_passed_over
         names = ", ".join(path.name for path, _ in passed_over)
         names += ", …" if self._passed_over > _NAMES_SHOWN else ""
         if self._sessions or self._failures:

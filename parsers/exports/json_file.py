@@ -44,7 +44,7 @@ class JsonFile:
         self._formats = [each for each in FORMATS.values() if forced in (None, each.name)]
         self._damage: list[Damage] = []
         # After damage, a value may be only a piece of a record.
-        self._in_pieces = False
+        self._is_broken = False
         # That of the first whole conversation.
         self._format: Format | None = None
         report.is_day_first = cache(lambda: is_day_first(_numeric_dates(document)))
@@ -56,7 +56,7 @@ class JsonFile:
         for place, value in records:
             tried.append((place, value))
             record = as_dict(value)
-            if not self._in_pieces and (
+            if not self._is_broken and (
                 layout := agent_layout(record, self._document, self._forced)
             ):
                 yield from read_agent_file(layout, self._document, self._report)
@@ -68,9 +68,9 @@ class JsonFile:
                 yield from self._conversations(whole, self._placed(chain(tried, records)))
                 return
             # The pieces of a broken conversation look like a list of messages.
-            if not self._in_pieces or ("role" in record and self._reader.is_array):
+            if not self._is_broken or ("role" in record and self._reader.is_array):
                 found = found or next((f for f in self._formats if f.is_entry(record)), None)
-            if len(tried) >= (_PIECES_TRIED if self._in_pieces else 1 if found else _RECORDS_TRIED):
+            if len(tried) >= (_PIECES_TRIED if self._is_broken else 1 if found else _RECORDS_TRIED):
                 break
         rest = self._placed(chain(tried, records))
         if found:
@@ -91,22 +91,23 @@ class JsonFile:
             # ShareGPT has a wrapper's key, and asking every format about its turns is slow.
             is_bare = self._format and self._format.is_conversation(as_dict(value))
             for record in [value] if is_bare else _unwrapped(value, self._formats):
-                number += not self._in_pieces
+                number += not self._is_broken
                 line = self._reader.line
                 place = f"line {line}" if line else f"record {number}"
-                yield "" if self._in_pieces else place, record
+                yield "" if self._is_broken else place, record
 
     def _take_damage(self, damage: Damage, after: int) -> None:
-        is_located = after and not (self._reader.by_line or self._in_pieces)
+        is_located = after and not (self._reader.by_line or self._is_broken)
         self._report.place = f"line {damage.line}"
         self._report.place += f", after record {after}" if is_located else ""
         if damage.reason not in (known.reason for known in self._damage):
             self._damage.append(damage)
         self._report.warn(damage.reason)
-        self._in_pieces |= damage.loses_place
+        self._is_broken |= damage.loses_place
 
     def _placed(self, records: Iterable[tuple[str, Any]]) -> Iterator[Record]:
-        for self._report.place, record in records:
+        for place, record in records:
+            self._report.place = place
             yield as_dict(record)
         self._report.place = ""
 

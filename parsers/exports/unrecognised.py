@@ -75,7 +75,9 @@ def _outline(value: Any, depth: int) -> str:
         f" {_outline(item, depth - 1)}"
         for key, item in islice(value.items(), 8)
     ]
-    return "{" + ", ".join(fields + ["…"] * (len(value) > 8)) + "}"
+    if len(value) > len(fields):
+        fields.append("…")
+    return "{" + ", ".join(fields) + "}"
 
 
 def _keys(value: Any, depth: int) -> set[str]:

@@ -9,8 +9,11 @@ from parsers.shapes.messages import said, with_images
 from parsers.shapes.tools import plain_text
 
 _INJECTED = (
-    *("<session_context>", "<hook_context>", "System: Please continue."),
-    *("<system-reminder>", "<qwen:user-prompt-submit-context>"),
+    "<session_context>",
+    "<hook_context>",
+    "System: Please continue.",
+    "<system-reminder>",
+    "<qwen:user-prompt-submit-context>",
 )
 _FILES_HEADING = "--- Content from referenced files ---"
 _EXIT_CODE = re.compile(r"^Exit Code: (.*)$", re.MULTILINE)

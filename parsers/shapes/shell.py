@@ -13,11 +13,11 @@ def resume_command(*words: str, folder: str | None = None) -> str | None:
     """
     if words[-1].startswith("-"):
         return None
-    quote = _powershell_quote if _WINDOWS_PATH.match(folder or "") else shlex.quote
-    command = " ".join(map(quote, words))
     if not folder:
-        return command
-    return f"cd {quote(folder)}{' &&' if quote is shlex.quote else ';'} {command}"
+        return shlex.join(words)
+    if _WINDOWS_PATH.match(folder):
+        return f"cd {_powershell_quote(folder)}; {' '.join(map(_powershell_quote, words))}"
+    return f"cd {shlex.quote(folder)} && {shlex.join(words)}"
 
 
 def _powershell_quote(word: str) -> str:

@@ -14,7 +14,7 @@ from parsers.records import Message, Role, Session, present
 from parsers.shapes.json_text import Record, as_dict, as_list, as_text
 from parsers.shapes.messages import said, with_images
 
-# The chat has only a pointer to each, or its bytes.
+# What an upload without a name reads. The chat has only a pointer to it, or its bytes.
 _UPLOADS = {
     "driveDocument": "[document]",
     "inlineFile": "[document]",

@@ -15,7 +15,7 @@ from parsers.exports.turns import image_count, paragraphs, sittings
 from parsers.records import Message, Role, Session, present
 from parsers.shapes.json_text import Record, as_dict, as_list, as_text
 from parsers.shapes.messages import with_images
-from parsers.shapes.pieces import emptying, set_aside
+from parsers.shapes.pieces import emptying
 from parsers.shapes.tree import Node
 
 if TYPE_CHECKING:
@@ -47,8 +47,7 @@ def _gather(records: Iterable[Record], report: Report) -> Iterator[Session]:
         exchanges.reverse()
         if all(exchange.time for exchange in exchanges):
             exchanges.sort(key=lambda exchange: exchange.time or 0)
-        runs = [exchanges] if chat_id else sittings(list(emptying(exchanges)))
-        for run in runs:
+        for run in [exchanges] if chat_id else sittings(list(emptying(exchanges))):
             messages = [message for exchange in emptying(run) for message in exchange.messages]
             yield Session(
                 source=FORMAT.source,
@@ -125,7 +124,7 @@ def _read_workspace_chat(record: Record, report: Report) -> Session:
 def _read_page(document: "Document", report: Report) -> Iterator[Session]:
     from parsers.exports.formats.gemini_page import page_records
 
-    return set_aside(_gather(page_records(document, report), report))
+    return _gather(page_records(document, report), report)
 
 
 def _is_page(head: str) -> bool:

@@ -59,7 +59,7 @@ def _read(record: Record, report: Report) -> Session:
     if not turns and as_text(fields.get("input")):
         turns = [{"role": "user", "content": fields["input"]}]
     system = loose.first_of(fields, ("system", "instructions", "systemprompt"))
-    messages = list(part_messages("system", system, None, {}))
+    messages = part_messages("system", system, None, {})
     for turn in turns:
         messages += loose.loose_messages(turn, report)
     for turn in rejected:
@@ -69,7 +69,7 @@ def _read(record: Record, report: Report) -> Session:
 
 @dataclass
 class _Log:
-    """One conversation's lines. A `Node` for each would take half as much again as short ones."""
+    """One conversation's lines. A `Node` for each would add a quarter to a log's memory."""
 
     messages: list[Message] = field(default_factory=list)
     # For each line: its id, its parent's, and how many of the messages it gave.

@@ -1,5 +1,6 @@
 """Microsoft Copilot's activity history, a table with a row for each message, newest first."""
 
+import csv
 import io
 import re
 from collections import defaultdict
@@ -14,7 +15,6 @@ from parsers.exports.speakers import role_of
 from parsers.exports.turns import sittings
 from parsers.records import Session
 from parsers.shapes.messages import said, with_images
-from parsers.shapes.pieces import set_aside
 from parsers.shapes.times import is_day_first
 from parsers.shapes.tree import Node, by_time
 
@@ -84,8 +84,6 @@ def _read(document: "Document", report: Report) -> Iterator[Session]:
 
 
 def _rows(document: "Document", header: _Header, report: Report) -> Iterator[_Row]:
-    import csv
-
     csv.field_size_limit(MAX_RECORD_BYTES)
     with io.TextIOWrapper(document.open(), encoding="utf-8") as text:
         lines = islice(text, header.line + 1, None)
@@ -138,5 +136,5 @@ FORMAT = Format(
     source="ms_copilot",
     label="Microsoft Copilot",
     is_text=lambda head: _header(head) is not None,
-    read_text=lambda document, report: set_aside(_read(document, report)),
+    read_text=_read,
 )

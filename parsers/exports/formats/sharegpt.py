@@ -20,7 +20,7 @@ def _is_conversation(record: Record) -> bool:
 
 def _read(record: Record, report: Report) -> Session:
     fields = loose.folded(record)
-    messages = list(part_messages("system", fields.get("system"), None, {}))
+    messages = part_messages("system", fields.get("system"), None, {})
     for turn in filter(None, (*fields["conversations"], as_dict(fields.get("chosen")))):
         messages += _turn_messages(turn, report)
     if rejected := as_dict(fields.get("rejected")):

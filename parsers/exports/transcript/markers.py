@@ -91,7 +91,9 @@ def _candidates(lines: list[str]) -> Iterator[tuple[str, Marker]]:
         for family, pattern in _FAMILIES.items():
             if found := pattern.match(start):
                 parts = found.groupdict("")
-                label, level = parts["label"], parts.get("level", "") + " " * (indent > 1)
+                label, level = parts["label"], parts.get("level", "")
+                if indent > 1:
+                    level += " "
                 note = " ".join(filter(None, map(parts.get, ("note", "stamp", "after"))))
                 yield (
                     family,
@@ -106,8 +108,8 @@ def _mixed(markers: list[Marker]) -> list[Marker]:
     return sides if len(sides) > 1 and _take_turns([marker.role for marker in sides]) else []
 
 
-def _take_turns(roles: list[Role | None]) -> bool:
-    return roles == (["user", "assistant"] * len(roles))[: len(roles)]
+def _take_turns(roles: Sequence[Role | None]) -> bool:
+    return list(roles) == (["user", "assistant"] * len(roles))[: len(roles)]
 
 
 def _choose(family: str, markers: list[Marker]) -> list[Marker]:
@@ -169,6 +171,6 @@ def _with_named_speaker(family: str, markers: list[Marker]) -> list[Marker]:
     names += [m for m in markers if m.role is None and not field_name(m.label)]
     for name, count in Counter(m.key for m in names).most_common(5):
         sides = [m.role or missing for m in markers if m.key == name or m.line in known_lines]
-        if count >= roles[known] - 1 and _take_turns([*sides]):
+        if count >= roles[known] - 1 and _take_turns(sides):
             return [m._replace(role=missing) if m.key == name else m for m in markers]
     return markers

@@ -37,7 +37,8 @@ def read_transcript(source: str, text: str, is_named: bool, report: Report) -> S
         raise Refused("has no role markers for its turns outside code fences")
     if transcript.is_deep and not is_named:
         raise Unrecognised("is a document that quotes a dialogue; name it to import it anyway")
-    for report.place in transcript.doubts:
+    for place in transcript.doubts:
+        report.place = place
         report.warn(_DOUBT)
     report.place = ""
     return as_session(source, transcript, report)

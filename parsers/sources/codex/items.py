@@ -29,8 +29,11 @@ _REQUEST_HEADING = re.compile(r"^#+ My request(?: for Codex)?:", re.MULTILINE)
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
 _SCRIPTED_FAILURE = re.compile(r'"exit_code": ?-?[1-9]')
 _REFUSALS = (
-    *("Script failed", "exec_command failed", "apply_patch verification failed"),
-    *("failed to parse function arguments", "aborted by user"),
+    "Script failed",
+    "exec_command failed",
+    "apply_patch verification failed",
+    "failed to parse function arguments",
+    "aborted by user",
 )
 _CIPHERTEXT = re.compile(r"\b\w{1,40}: gAAAAA[\w=-]{40,}+$\n?", re.MULTILINE)
 _ENVELOPE = re.compile(r"Message Type: (\w+)\n(?:[\w ]+: .*\n){0,8}Payload:")

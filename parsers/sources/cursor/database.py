@@ -24,7 +24,7 @@ from parsers.sources.cursor.catalog import COMPOSERS, catalog_of, listed_folders
 _FIDELITY = 2
 _SUMMED_UP_TO = "truncationLastBubbleIdInclusive"
 _BUBBLES = "key >= 'bubbleId:' || c.id || ':' AND key < 'bubbleId:' || c.id || ';'"
-# This one does not load the value.
+# Unlike `length`, `octet_length` does not load the value.
 _SIZE = "octet_length" if sqlite3.sqlite_version_info >= (3, 43) else "length"
 
 

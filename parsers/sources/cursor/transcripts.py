@@ -49,7 +49,8 @@ def read_lines(unit: Unit) -> Iterator[Parsed]:
             if (role := line.get("role")) in ("user", "assistant"):
                 content = as_dict(line.get("message")).get("content")
                 turn = _as_shown(block_messages(role, content, None, {}))
-                messages += with_images(turn, image_count(content) * (role == "user"), None, {})
+                images = image_count(content) if role == "user" else 0
+                messages += with_images(turn, images, None, {})
             elif line.get("type") != "turn_ended":
                 unknown.add(str(role or line.get("type")))
     yield from lines.problems

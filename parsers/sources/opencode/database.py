@@ -50,8 +50,10 @@ def fingerprints(path: Path) -> dict[str, str]:
     with read_only(path) as database:
         tables = table_names(database)
         columns = ["id, title, directory, time_updated"]
-        columns += [_V1_STAMPS] if "part" in tables else []
-        columns += [_V2_STAMPS] if "session_message" in tables else []
+        if "part" in tables:
+            columns.append(_V1_STAMPS)
+        if "session_message" in tables:
+            columns.append(_V2_STAMPS)
         for table in _session_tables(tables):
             for row in database.execute(f"SELECT {', '.join(columns)} FROM {table} s"):
                 if row.get("turns") or row.get("entries"):

@@ -10,8 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from parsers.exports.importer import format_names
-from parsers.exports.registry import FORMATS
+from parsers.exports.registry import FORMATS, format_names
 from tests.parsers.exports.made import imported, one_of_each
 
 PROMPT, REPLY = "Un café à Köln, s’il vous plaît?", "Voilà: “naïve” – 3 €."
