@@ -10,7 +10,7 @@ from parsers.records import Message, Parsed, Session, present
 from parsers.shapes.anthropic import block_messages, result_text
 from parsers.shapes.json_text import as_dict, as_list, as_text
 from parsers.shapes.messages import Tally, has_conversation, said, token_sum, undone, with_images
-from parsers.shapes.pieces import emptying, in_pieces
+from parsers.shapes.pieces import in_pieces
 from parsers.shapes.prompts import image_count, recap
 from parsers.shapes.shell import resume_command
 from parsers.shapes.tags import split_tags
@@ -38,7 +38,7 @@ def _read(unit: Unit) -> Iterator[Parsed]:
     header: dict[str, Any] = {}
     tally, title, types = Tally(), "", set()
     parents: dict[str, str] = {}
-    turns: list[tuple[str, list[Message]]] = []
+    messages: list[Message] = []
     with unit.json_lines() as lines:
         for entry in lines:
             types.add(as_text(entry.get("type")))
@@ -51,12 +51,10 @@ def _read(unit: Unit) -> Iterator[Parsed]:
                 title = as_text(entry.get("name"))
             entry_id = as_text(entry.get("id"))
             parents[entry_id] = as_text(entry.get("parentId"))
-            turns.append((entry_id, list(_messages(entry, tally))))
+            messages += _messages(entry, tally)
     yield from lines.problems
     shown = _shown_branch(parents)
-    messages = [
-        m for own, turn in emptying(turns) for m in (turn if own in shown else undone(turn))
-    ]
+    undone(message for message in messages if message.metadata.get("id", "") not in shown)
     if has_conversation(messages):
         folder = as_text(header.get("cwd")) or None
         yield Session(

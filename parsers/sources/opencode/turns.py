@@ -9,6 +9,7 @@ from parsers.records import Kind, Message, Parsed, Role, Session, present
 from parsers.shapes.anthropic import result_text
 from parsers.shapes.json_text import Record, as_dict, as_list, as_text
 from parsers.shapes.messages import Tally, said, token_sum, with_images
+from parsers.shapes.pieces import set_aside
 from parsers.shapes.prompts import answered, recap
 from parsers.shapes.shell import resume_command
 from parsers.shapes.times import parse_time
@@ -41,17 +42,22 @@ def session(
     tally, unknown = Tally(), set[str]()
     folder, place = as_text(header.get("directory")), Whereabouts()
     place.move(folder)
-    has_moved = False
-    messages: list[Message] = []
-    for turn in turns:
-        # After a move, the header has the latest folder.
-        if (left := _directory(as_dict(turn.get("previous")))) and not has_moved:
-            place, has_moved = Whereabouts(left, left), True
-        place.move(_directory(turn) or as_text(as_dict(turn.get("path")).get("cwd")))
-        messages += place.marked(list(_messages(turn, tally)))
-        unknown.update(as_text(as_dict(part).get("type")) for part in as_list(turn.get("content")))
-        if turn.get("role") not in ("user", "assistant"):
-            unknown.add(as_text(turn.get("role")))
+
+    def read() -> Iterator[Message]:
+        nonlocal place
+        has_moved = False
+        for turn in turns:
+            # After a move, the header has the latest folder.
+            if (left := _directory(as_dict(turn.get("previous")))) and not has_moved:
+                place, has_moved = Whereabouts(left, left), True
+            place.move(_directory(turn) or as_text(as_dict(turn.get("path")).get("cwd")))
+            yield from place.marked(list(_messages(turn, tally)))
+            parts = map(as_dict, as_list(turn.get("content")))
+            unknown.update(as_text(part.get("type")) for part in parts)
+            if turn.get("role") not in ("user", "assistant"):
+                unknown.add(as_text(turn.get("role")))
+
+    messages = list(set_aside(read()))
     if not messages:
         if unknown := unknown - _SILENT_PARTS:
             yield newer_format(where, unknown)
