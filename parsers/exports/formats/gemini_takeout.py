@@ -15,6 +15,7 @@ from parsers.exports.turns import image_count, paragraphs, sittings
 from parsers.records import Message, Role, Session, present
 from parsers.shapes.json_text import Record, as_dict, as_list, as_text
 from parsers.shapes.messages import with_images
+from parsers.shapes.pieces import emptying
 from parsers.shapes.tree import Node
 
 if TYPE_CHECKING:
@@ -46,8 +47,8 @@ def _gather(records: Iterable[Record], report: Report) -> Iterator[Session]:
         exchanges.reverse()
         if all(exchange.time for exchange in exchanges):
             exchanges.sort(key=lambda exchange: exchange.time or 0)
-        for run in [exchanges] if chat_id else sittings(exchanges):
-            messages = [message for exchange in run for message in exchange.messages]
+        for run in [exchanges] if chat_id else sittings(list(emptying(exchanges))):
+            messages = [message for exchange in emptying(run) for message in exchange.messages]
             yield Session(
                 source=FORMAT.source,
                 external_id=chat_id or _sitting_id(messages, report),

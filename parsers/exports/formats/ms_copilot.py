@@ -1,5 +1,6 @@
 """Microsoft Copilot's activity history, a table with a row for each message, newest first."""
 
+import csv
 import io
 import re
 from collections import defaultdict
@@ -83,8 +84,6 @@ def _read(document: "Document", report: Report) -> Iterator[Session]:
 
 
 def _rows(document: "Document", header: _Header, report: Report) -> Iterator[_Row]:
-    import csv
-
     csv.field_size_limit(MAX_RECORD_BYTES)
     with io.TextIOWrapper(document.open(), encoding="utf-8") as text:
         lines = islice(text, header.line + 1, None)
