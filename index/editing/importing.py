@@ -92,7 +92,8 @@ def import_paths(
             report.problems.append(Problem(what, f"skipped: {reason}"))
     writer.maintenance.reconcile()
     writer.maintenance.finish_erasure()
-    merge_segments(writer)
+    # The viewer imports too.
+    merge_segments(writer, is_server=True)
     return report
 
 

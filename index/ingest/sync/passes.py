@@ -145,7 +145,7 @@ def _read(
         waiting, may_wait = put_off, len(put_off) < len(waiting)
 
 
-def merge_segments(writer: Writer, is_server: bool = True) -> None:
+def merge_segments(writer: Writer, is_server: bool) -> None:
     for parts in writer.maintenance.planned_merges():
         # Merging takes about ten times a segment's size in memory, which a server should not keep.
         size = 10 * sum(entry.size for entry, _ in parts)
