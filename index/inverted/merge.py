@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from math import log
+from operator import attrgetter
 
 import numpy as np
 
@@ -20,15 +20,11 @@ _MAX_DELETED_SHARE = 0.2
 
 def plan_merge(segments: Sequence[ArraySegment]) -> list[ArraySegment]:
     """Segments worth rewriting as one: several of a size, or one that is much deleted."""
-    tiers = defaultdict(list)
-    for segment in segments:
-        if segment.size < _FULL_BYTES:
-            tiers[int(log(max(segment.size * _FAN_IN / _SMALLEST_TIER, 1), _FAN_IN))].append(
-                segment
-            )
-    for _, tier in sorted(tiers.items()):
-        if len(tier) >= _FAN_IN:
-            return tier[: max(_FAN_IN, 2 * _FULL_BYTES // max(segment.size for segment in tier))]
+    small = sorted([each for each in segments if each.size < _FULL_BYTES], key=attrgetter("size"))
+    for place, smallest in enumerate(small):
+        largest = max(smallest.size * _FAN_IN, _SMALLEST_TIER)
+        if len(tier := [each for each in small[place:] if each.size <= largest]) >= _FAN_IN:
+            return tier[: max(_FAN_IN, 2 * _FULL_BYTES // tier[-1].size)]
     for segment in segments:
         is_large = segment.size >= _SMALLEST_TIER
         if is_large and segment.deleted_count() > _MAX_DELETED_SHARE * segment.doc_count_all():

@@ -33,7 +33,7 @@ class Lexicon:
         files = [segment.file for segment in segments if segment.file]
         self.descriptors = [file.descriptor for file in files]
         self.passage_types = [segment.passages.dtype for segment in segments]
-        self.first_passages = first_passages
+        self.first_passages = list(first_passages)
         self._offsets = np.array(
             [[file.offsets[name] for file in files] for name in _COLUMNS], np.int64
         )
@@ -85,10 +85,13 @@ class TermRange:
     @property
     def postings(self) -> Postings:
         if self._postings is NOTHING and self.size:
-            lexicon, _, _, sizes, _ = self._found
+            lexicon, end = self._found.lexicon, 0
             parts = list(map(np.frombuffer, self._read(_PASSAGES), lexicon.passage_types))
             passages = np.concatenate(parts, dtype=np.intp)
-            passages += lexicon.first_passages.repeat(sizes[self._number, _COUNTS])
+            for size, first in zip(map(len, parts), lexicon.first_passages, strict=True):
+                if size and first:
+                    passages[end : end + size] += first
+                end += size
             counts = np.frombuffer(b"".join(self._read(_COUNTS)), np.uint8)
             self._postings = Postings(passages, counts)
         return self._postings

@@ -5,7 +5,7 @@ import re
 import msgspec
 import numpy as np
 
-from index.inverted.arrays import Array
+from index.inverted.arrays import Array, is_among
 from index.inverted.documents import CATEGORIES
 from index.search import weights
 from index.search.corpus import Corpus
@@ -47,7 +47,7 @@ class Dialogue:
         indexes = view.indexes[view.messages[passages]]
         self._prompts = indexes[categories == PROMPT]
         self._answers = indexes[categories == ANSWER]
-        self._shown = set((indexes if wanted is None else indexes[wanted[passages]]).tolist())
+        self._shown = indexes if wanted is None else indexes[wanted[passages]]
 
     def other_half(self, index: int) -> int | None:
         """For a prompt, the last answer of its turn. For anything else, the prompt before it."""
@@ -64,19 +64,16 @@ class Dialogue:
 
     def opening(self) -> list[int]:
         """The first prompt and its answer."""
-        first = sorted(self._shown)[:1]
+        first: list[int] = self._shown[:1].tolist()
         others = [self.other_half(index) for index in first]
         return first + [index for index in others if index is not None]
 
     def last_words(self, matches: dict[int, float]) -> list[int]:
         """Where the best match may have been overturned: the last prompts and answer to match."""
-        best = next(iter(matches))
-        later = sorted([index for index in self._shown.intersection(matches) if index > best])
-        prompts = set(self._prompts.tolist())
-        return [
-            *[index for index in later if index in prompts][-_LAST_PROMPTS:],
-            *[index for index in later if index not in prompts][-1:],
-        ]
+        indexes = np.array(list(matches))
+        later = np.sort(indexes[(indexes > indexes[0]) & is_among(indexes, self._shown)])
+        is_prompt = is_among(later, self._prompts)
+        return [*later[is_prompt][-_LAST_PROMPTS:].tolist(), *later[~is_prompt][-1:].tolist()]
 
     def picks(self, matches: dict[int, float], count: int) -> list[Pick]:
         """`matches` are scores by index, the best first."""
