@@ -10,6 +10,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from statistics import median
+from subprocess import DEVNULL, PIPE
 from typing import NamedTuple
 from urllib.parse import urlencode
 from urllib.request import urlopen
@@ -149,7 +150,7 @@ def time_viewer(queries: Queries, largest: Largest) -> Figures:
         "find, one letter": [(session, {"find": "e", "match": 1 + place}) for place in places],
     }
     command = [COMMAND, "web", "--no-open", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as viewer:
+    with subprocess.Popen(command, stdout=PIPE, stderr=DEVNULL, text=True) as viewer:
         try:
             address, _, token = viewer.stdout.readline().strip().partition("?")
 

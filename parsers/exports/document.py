@@ -45,6 +45,7 @@ class Document:
         """Every reader gets its text from here, so none can replace a byte without a notice."""
         if encoding == "cp1252":
             self._report.note("is not UTF-8, and was read as Windows-1252")
+        # It is never flushed, so a file that was cut within a character ends before that one.
         decoder, marks = codecs.getincrementaldecoder(encoding)(MEND), "\ufeff"
         with self.file.open() as stream:
             while chunk := stream.read1(CHUNK_BYTES):
