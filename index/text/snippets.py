@@ -20,6 +20,8 @@ _PHRASE_STEP = 20
 _ASCII = bytes(range(128))
 # Up to so many characters, replacing one after another beats `translate`.
 _FEW_CHARACTERS = 30
+# Each replacement copies the text, so a long one goes in pieces.
+_FOLDED_AT_ONCE = 20_000
 _WORD_END = re.compile(r"[^\W_]*")
 _PART_END = re.compile(r"[A-Z]+(?![a-z])\d*|.?[a-z\d]*", re.DOTALL)
 _GAP = re.compile(rf"(?:\n{LINE_NUMBER}|[\W_])*+")
@@ -38,6 +40,9 @@ def _folded(text: str) -> str:
     """Without capitals and accents, a character for a character, so that offsets hold in both."""
     if text.isascii():
         return text.lower()
+    if len(text) > _FOLDED_AT_ONCE:
+        starts = range(0, len(text), _FOLDED_AT_ONCE)
+        return "".join([_folded(text[start : start + _FOLDED_AT_ONCE]) for start in starts])
     # One dash makes `str.lower` ten times slower.
     data = text.encode(errors="surrogatepass").lower()
     others = set(data.translate(None, _ASCII).decode(errors="surrogatepass"))

@@ -154,7 +154,7 @@ def test_a_long_page_gives_one_session_no_more_than_a_client_passes_on(home, too
 
 @pytest.mark.parametrize("others", ["—", "İ ß ǅ 🚀", "".join(map(chr, range(0x410, 0x430)))])
 def test_a_word_is_quoted_whatever_its_case_and_accents_and_the_text_around(home, tools, others):
-    around = f"{others} {padding('paint', 300)}"
+    around = f"{others} {padding('paint', 500)}"
     Transcript(home).user(f"{around} The ÉCLAIR needs more cream. {around}")
     (hit,) = tools.search("eclair")["results"]
     assert "The ÉCLAIR needs more cream." in hit["matches"][0]["snippet"]
