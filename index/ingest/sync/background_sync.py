@@ -18,6 +18,7 @@ from index.store.workspace import Workspace
 logger = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 3
+_ANSWERING_SECONDS = 0.1
 # A small history is ready within this time, and a whole answer is worth the wait.
 _PATIENCE_SECONDS = 4
 
@@ -108,6 +109,8 @@ class BackgroundSync(threading.Thread):
                 if self._stopping.wait(TICK_SECONDS) or not goes_on():
                     return
         try:
+            # Starting a watch stops every thread, so the calls that waited for the pass go first.
+            self._stopping.wait(_ANSWERING_SECONDS)
             watcher = Watcher(looked_in, self._stopping)
             for changed in watcher.changes():
                 if not goes_on():
