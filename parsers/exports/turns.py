@@ -1,15 +1,22 @@
 """Puts together what a format keeps in several fields or blocks."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 from parsers.records import Message
 from parsers.shapes.json_text import Record, as_text
-from parsers.shapes.tree import Node
 
 _PAUSE_SECONDS = 30 * 60
 _TYPE_KEYS = ("type", "file_kind", "mime_type", "content_type")
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".heic")
+
+
+class _HasTime(Protocol):
+    @property
+    def time(self) -> float | None: ...
+
+
+Timed = TypeVar("Timed", bound=_HasTime)
 
 
 def paragraphs(*values: Any) -> str:
@@ -39,15 +46,15 @@ def as_one_turn(pieces: Iterable[Message]) -> list[Message]:
     return [message for message in messages if message.content or message.kind != "text"]
 
 
-def sittings(nodes: list[Node]) -> list[list[Node]]:
+def sittings(turns: Iterable[Timed]) -> list[list[Timed]]:
     """Turns that name no chat are taken for one until a long pause."""
-    runs: list[list[Node]] = []
+    runs: list[list[Timed]] = []
     last = None
-    for node in nodes:
-        if not (last and node.time and abs(node.time - last) <= _PAUSE_SECONDS):
+    for turn in turns:
+        if not (last and turn.time and abs(turn.time - last) <= _PAUSE_SECONDS):
             runs.append([])
-        runs[-1].append(node)
-        last = node.time
+        runs[-1].append(turn)
+        last = turn.time
     return runs
 
 

@@ -102,7 +102,8 @@ def _packed(value: object) -> bytes:
     """MessagePack would refuse a huge integer, or a file's name that is not UTF-8."""
     import zstandard
 
-    return zstandard.compress(pickle.dumps(value), level=1)
+    # The result is copied, since it keeps a buffer as large as the input.
+    return memoryview(zstandard.compress(pickle.dumps(value), level=1)).tobytes()
 
 
 def _unpacked(data: bytes) -> Any:

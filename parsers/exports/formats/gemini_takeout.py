@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
@@ -16,7 +16,6 @@ from parsers.records import Message, Role, Session, present
 from parsers.shapes.json_text import Record, as_dict, as_list, as_text
 from parsers.shapes.messages import with_images
 from parsers.shapes.pieces import emptying
-from parsers.shapes.tree import Node
 
 if TYPE_CHECKING:
     from parsers.exports.document import Document
@@ -29,6 +28,26 @@ _PROMPT_PREFIX = (
 _OTHER_ACTIVITY = r"(?i)(Used|Gave feedback|Cleared|Created Gemini Canvas|Selected preferred)\b"
 
 
+class _Exchange(NamedTuple):
+    """The whole log is held until it is sorted, and messages would take twice the memory."""
+
+    time: float | None
+    prompt: str
+    files: str
+    images: int
+    reply: str
+
+    def messages(self) -> list[Message]:
+        metadata = present(id=self.time and f"{self.time:.3f}")
+        messages = [
+            Message("user", "text", self.prompt, self.time, {**metadata}),
+            Message("user", "attachment", self.files, self.time, {**metadata}),
+            Message("assistant", "text", self.reply, self.time, {**metadata}),
+        ]
+        messages = [message for message in messages if message.content]
+        return with_images(messages, self.images, self.time, metadata)
+
+
 def _is_activity(record: Record) -> bool:
     if not {"header", "title", "time"} <= record.keys():
         return False
@@ -37,7 +56,7 @@ def _is_activity(record: Record) -> bool:
 
 
 def _gather(records: Iterable[Record], report: Report) -> Iterator[Session]:
-    chats: defaultdict[str, list[Node]] = defaultdict(list)
+    chats: defaultdict[str, list[_Exchange]] = defaultdict(list)
     for record in records:
         if _is_activity(record) and (exchange := _exchange(record, report)):
             chats[_chat_id(record)].append(exchange)
@@ -47,8 +66,8 @@ def _gather(records: Iterable[Record], report: Report) -> Iterator[Session]:
         exchanges.reverse()
         if all(exchange.time for exchange in exchanges):
             exchanges.sort(key=lambda exchange: exchange.time or 0)
-        for run in [exchanges] if chat_id else sittings(list(emptying(exchanges))):
-            messages = [message for exchange in emptying(run) for message in exchange.messages]
+        for run in [exchanges] if chat_id else sittings(emptying(exchanges)):
+            messages = [message for exchange in emptying(run) for message in exchange.messages()]
             yield Session(
                 source=FORMAT.source,
                 external_id=chat_id or _sitting_id(messages, report),
@@ -74,7 +93,7 @@ def _sitting_id(messages: list[Message], report: Report) -> str:
     return timed_start(unlinked, report) or ""
 
 
-def _exchange(record: Record, report: Report) -> Node | None:
+def _exchange(record: Record, report: Report) -> _Exchange | None:
     from parsers.exports.html_text import html_text
 
     # A prompt that was only an image leaves the prefix alone.
@@ -89,15 +108,9 @@ def _exchange(record: Record, report: Report) -> Node | None:
     prompt = title[prefix.end() if prefix else 0 :].strip()
     files = as_list(record.get("attachedFiles"))
     images = image_count({"file_name": name} for name in files) or bool(record.get("imageFile"))
-    metadata = present(id=time and f"{time:.3f}")
-    messages = [
-        Message("user", "text", prompt, time, {**metadata}),
-        Message("user", "attachment", paragraphs(*files), time, {**metadata}),
-        Message("assistant", "text", reply, time, {**metadata}),
-    ]
-    messages = [message for message in messages if message.content]
-    messages = with_images(messages, int(images), time, metadata)
-    return Node("", None, time, messages) if messages else None
+    names = paragraphs(*files)
+    is_empty = not (prompt or names or images or reply)
+    return None if is_empty else _Exchange(time, prompt, names, int(images), reply)
 
 
 def _read_workspace_chat(record: Record, report: Report) -> Session:

@@ -3,10 +3,13 @@
 import csv
 import io
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
+
+import msgspec
 
 from parsers.exports.contract import Format
 from parsers.exports.limits import MAX_RECORD_BYTES
@@ -39,7 +42,7 @@ class _Header(NamedTuple):
     width: int
 
 
-class _Row(NamedTuple):
+class _Row(msgspec.Struct, gc=False):
     line: int
     title: str
     time: str
@@ -85,8 +88,8 @@ def _read(document: "Document", report: Report) -> Iterator[Session]:
 
 def _rows(document: "Document", header: _Header, report: Report) -> Iterator[_Row]:
     csv.field_size_limit(MAX_RECORD_BYTES)
-    with io.TextIOWrapper(document.open(), encoding="utf-8") as text:
-        lines = islice(text, header.line + 1, None)
+    with io.TextIOWrapper(document.open(), encoding="utf-8") as file:
+        lines = islice(file, header.line + 1, None)
         table = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
         while True:
             line = header.line + table.line_num + 2
@@ -102,7 +105,9 @@ def _rows(document: "Document", header: _Header, report: Report) -> Iterator[_Ro
                 continue
             if len(cells) > max(header.columns) and not any(cells[header.width :]):
                 if any(cells) and not _header(header.separator.join(cell[:20] for cell in cells)):
-                    yield _Row(line, *(cells[column] for column in header.columns))
+                    title, time, text, *author = (cells[column] for column in header.columns)
+                    # Every row is held until the last is read, and these two repeat.
+                    yield _Row(line, sys.intern(title), time, text, *map(sys.intern, author))
             elif any(cells):
                 report.warn("skipped: a row does not have the columns of the header")
 

@@ -3,12 +3,14 @@
 import json
 import os
 import sys
+import tracemalloc
 
 import pytest
 
 from index.config.data_folder import DataFolder
 from index.editing import importing
 from index.service import History
+from parsers.records import Message, Session
 from parsers.shapes import pieces
 from tests.parsers.exports.made import one_of_each
 from tests.parsers.sources.made import pi
@@ -93,3 +95,19 @@ def test_a_name_that_is_not_utf8(tools, tmp_path, shrink):
     path = log(tmp_path / os.fsdecode(b"caf\xe9.json"), TEXTS)
     shrink()
     assert counts(tools, path) == (1, 0, 0, 0)
+
+
+def test_sessions_that_are_set_aside_take_their_compressed_size():
+    def sessions():
+        for number in range(40):
+            message = Message("user", "text", f"tea {number} " * 100_000)
+            yield Session(source="text", external_id=str(number), messages=[message])
+
+    waiting = pieces.set_aside(sessions())
+    tracemalloc.start()
+    first = next(waiting)
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert [each.external_id for each in (first, *waiting)] == list(map(str, range(40)))
+    # Of 27 MB, the first batch is unpacked and the last was never packed.
+    assert held < 3 * pieces.PIECE_CHARACTERS
