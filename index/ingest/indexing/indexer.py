@@ -37,12 +37,13 @@ class Indexer:
     def add(self, blocks: Iterable[Block]) -> None:
         """Blocks that the store has. They can be found after `flush` at the latest."""
         for block in blocks:
+            # Not as soon as it is full: a huge message would still be held while it is sorted.
+            if self._is_full():
+                self.flush()
             self._chunk.append(block)
             self._chunk_load += sum([len(m.content) + _MESSAGE_CHARACTERS for m in block.messages])
             if self._chunk_load >= _CHUNK_CHARACTERS:
                 self._invert_chunk()
-                if self._is_full():
-                    self.flush()
 
     def add_stored(self, block_ids: list[int]) -> None:
         self.add(filter(None, (block_with_id(self._store, key) for key in block_ids)))
