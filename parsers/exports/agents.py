@@ -71,7 +71,10 @@ def read_database(file: File, forced: str | None) -> Iterator[Session | Problem]
                 if "no such" in str(error):  # Another program's tables, of the same names.
                     continue
                 raise
+            size = path.stat().st_size
             for key in keys:
+                # SQLite reads the file by itself, so each session counts as an equal share.
+                file.count(size // len(keys))
                 for item in _records(read_unit(layout, Unit(path, key))):
                     if isinstance(item, Problem):
                         item.where = item.where.replace(str(path), str(file.path))

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import tracemalloc
+from unittest.mock import Mock
 
 import pytest
 
@@ -13,7 +14,7 @@ from index.service import History
 from parsers.records import Message, Session
 from parsers.shapes import pieces
 from tests.parsers.exports.made import one_of_each
-from tests.parsers.sources.made import pi
+from tests.parsers.sources.made import goose, pi
 from tests.support.product import Tools, run
 
 TEXTS = ["tea?", "green", "hot?", "70 C", "long?", "a minute"]
@@ -88,6 +89,18 @@ def test_a_log_that_is_read_whole_is_stored_without_a_worker(tools, tmp_path, sh
     lines = [{"chat_id": text, "role": "user", "content": text} for text in TEXTS]
     (tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, lines)), encoding="utf-8")
     assert counts(tools, tmp_path / "log.jsonl") == (6, 0, 0, 0)
+
+
+def test_a_database_shows_progress_and_is_stored_by_a_worker(tools, tmp_path, shrink, monkeypatch):
+    shrink()
+    for number in range(1, 5):
+        path = goose.history(tmp_path / "elsewhere", [("tea?", "green " * 200_000)], number)
+    worker = Mock(wraps=importing.Worker)
+    monkeypatch.setattr(importing, "Worker", worker)
+    shares = []
+    report = tools.history.import_paths([path], None, lambda done, size: shares.append(done / size))
+    assert (report.new, worker.call_count) == (4, 1)
+    assert any(0.5 < share < 1 for share in shares)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
