@@ -50,10 +50,19 @@ class SegmentArrays:
     file: "SegmentFile | None"
 
     def read(self, column: str) -> Array:
+        return self.read_runs(column, [0], len(getattr(self, column)))
+
+    def read_runs(self, column: str, firsts: list[int], count: int) -> Array:
+        """`count` rows from each of `firsts` on, or as many as there are, joined."""
         assert self.file
         mapped: Array = getattr(self, column)
-        (data,) = read_all([self.file.descriptor], [mapped.nbytes], [self.file.offsets[column]])
-        return np.frombuffer(data, mapped.dtype)
+        start, total, row_bytes = self.file.offsets[column], len(mapped), mapped.strides[0]
+        pieces = read_all(
+            [self.file.descriptor] * len(firsts),
+            [min(count, total - first) * row_bytes for first in firsts],
+            [start + first * row_bytes for first in firsts],
+        )
+        return np.frombuffer(b"".join(pieces), mapped.dtype).reshape(-1, *mapped.shape[1:])
 
 
 class SegmentFile(NamedTuple):

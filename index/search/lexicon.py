@@ -7,6 +7,7 @@ import numpy as np
 
 from index.inverted.arrays import Array, ranges
 from index.inverted.segment import PASSAGE, SegmentArrays, read_all
+from index.search.dictionary import Dictionary
 from index.text.words import TERM_BYTES, width_of
 
 _COLUMNS = ("passages", "counts", "positions")
@@ -30,6 +31,7 @@ class Lexicon:
 
     def __init__(self, segments: list[SegmentArrays], first_passages: Array) -> None:
         self.segments = segments
+        self._dictionaries = list(map(Dictionary, segments))
         files = [segment.file for segment in segments if segment.file]
         self.descriptors = [file.descriptor for file in files]
         self.passage_types = [segment.passages.dtype for segment in segments]
@@ -45,11 +47,9 @@ class Lexicon:
     def between(self, bounds: Sequence[bytes]) -> "Stretches":
         """The terms from each bound up to the next."""
         keys = np.array(bounds, f"S{TERM_BYTES}")
-        numbers = [segment.terms.searchsorted(keys) for segment in self.segments]
-        starts = np.array(
-            [each.starts.take(own, 0) for each, own in zip(self.segments, numbers, strict=True)],
-            np.int64,
-        ).reshape(len(numbers), len(keys), 2)
+        found = [dictionary.find(keys) for dictionary in self._dictionaries]
+        numbers = [own for own, _ in found]
+        starts = np.array([own for _, own in found], np.int64).reshape(len(found), len(keys), 2)
         offsets = starts.transpose(1, 2, 0).take(_STARTS, 1) * self._item_bytes + self._offsets
         sizes = offsets[1:] - offsets[:-1]
         return Stretches(self, numbers, offsets, sizes, sizes[:, _COUNTS].sum(1).tolist())
@@ -115,23 +115,24 @@ class TermRange:
         return addresses
 
     def _pieces(self) -> list[tuple[SegmentArrays, int, int]]:
-        """Each segment that has any of the terms, with the numbers of the first and the end."""
+        """Each segment that has any of the terms, with the number of the first, and how many."""
         lexicon, numbers, *_ = self._found
         bounds = [own[self._number : self._number + 2].tolist() for own in numbers]
         return [
-            (segment, first, end)
+            (segment, first, end - first)
             for segment, (first, end) in zip(lexicon.segments, bounds, strict=True)
             if first < end
         ]
 
     def terms(self) -> list[bytes]:
-        found = [segment.terms[first:end] for segment, first, end in self._pieces()]
+        found = [each.read_runs("terms", [first], count) for each, first, count in self._pieces()]
         return list(set(np.concatenate(found).tolist())) if found else []
 
     def widths(self) -> Array:
         """For each posting, the positions that its term covers."""
         widths: list[int] = []
-        for segment, first, end in self._pieces():
-            widths += map(width_of, segment.terms[first:end].tolist())
-        sizes = [np.diff(each.starts[first : end + 1, 0]) for each, first, end in self._pieces()]
+        sizes = []
+        for segment, first, count in self._pieces():
+            widths += map(width_of, segment.read_runs("terms", [first], count).tolist())
+            sizes.append(np.diff(segment.read_runs("starts", [first], count + 1)[:, 0]))
         return np.repeat(widths, np.concatenate(sizes, dtype=np.intp))
