@@ -13,9 +13,13 @@ def idf(holding: SupportsInt, total: int) -> float:
     return log((total + 1) / (int(holding) + 0.5))
 
 
-def count_scales(lengths: Array, total: int, setting: Bm25) -> Array:
-    """What turns a count into one that is normal for its length. `lengths` are integers."""
-    average = max(int(lengths.sum(dtype=np.int64)), 1) / max(total, 1)
+def average_length(lengths: Array, total: int) -> float:
+    """Of the `total` documents that count. The others' lengths are 0."""
+    return max(int(lengths.sum(dtype=np.int64)), 1) / max(total, 1)
+
+
+def count_scales(lengths: Array, average: float, setting: Bm25) -> Array:
+    """What turns a count into one that is normal for its length."""
     scales = np.maximum(lengths, 1, dtype=np.float32)
     scales *= np.float32(setting.b / average)
     scales += np.float32(1 - setting.b)

@@ -4,9 +4,9 @@ import numpy as np
 
 from index.inverted.arrays import Array, is_among
 from index.inverted.documents import CATEGORIES, TITLE
-from index.inverted.segment import passage_lengths
+from index.inverted.segment import PASSAGE, passage_lengths
 from index.search import weights
-from index.search.bm25 import count_scales
+from index.search.bm25 import average_length, count_scales
 from index.search.view import View
 from index.selection.visibility import Condition
 from index.store.database import Store
@@ -40,14 +40,12 @@ class Corpus:
         self.view = view
         self._masks: dict[Condition, Array] = {}
         self._update_times: Array | None = None
-        count = len(view.live)
-        self.visible = view.live & view.everything.spread(
-            self.sessions_where(store, visible), count
-        )
+        count = len(view.messages)
+        self.visible = view.everything.spread(self.sessions_where(store, visible), count)
+        self.visible &= view.live()
         self.categories = np.empty(count, np.uint8)
-        # Side by side, so that one read of memory brings both.
-        self._factors = np.empty((count, 2), np.float32)
-        lengths, weighted_lengths = np.empty(count, np.uint8), np.empty(count, np.uint16)
+        self._worths, self._lengths = np.empty(count, np.float32), np.empty(count, np.uint8)
+        weighted_lengths = np.empty(count, np.uint16)
         is_searched = category_mask("context" if of_context else None, None)
         for segment, own in view.parts():
             messages = (view.messages[own] - view.messages[own.start]).astype(np.intp)
@@ -55,21 +53,22 @@ class Corpus:
             self.categories[own] = categories.take(messages)
             self.visible[own] &= is_searched.take(categories).take(messages)
             shares = _shares(categories, words).take(messages) * self.visible[own]
-            worth = shares * weights.CATEGORY_WEIGHTS.take(self.categories[own])
-            self._factors[own, 0] = worth
-            own_lengths = passage_lengths(words)
-            lengths[own] = (own_lengths * shares).round()
-            weighted_lengths[own] = np.ceil(own_lengths * worth)
+            self._worths[own] = shares * weights.CATEGORY_WEIGHTS.take(self.categories[own])
+            lengths = passage_lengths(words)
+            self._lengths[own] = (lengths * shares).round()
+            weighted_lengths[own] = np.ceil(lengths * self._worths[own])
         self.size = int(np.count_nonzero(self.visible))
-        self._factors[:, 1] = count_scales(lengths, self.size, weights.MESSAGE)
+        average = average_length(self._lengths, self.size)
+        self._scales_by_length = count_scales(np.arange(PASSAGE + 1), average, weights.MESSAGE)
         session_lengths = view.everything.reduce(np.add, weighted_lengths, np.uint32)
         self.session_count = int(np.count_nonzero(session_lengths))
-        self.session_scales = count_scales(session_lengths, self.session_count, weights.SESSION)
+        average = average_length(session_lengths, self.session_count)
+        self.session_scales = count_scales(session_lengths, average, weights.SESSION)
 
     def factors(self, passages: Array) -> tuple[Array, Array]:
         """What an occurrence in each counts as (0 unless visible), and the scale for its length."""
-        both = self._factors.take(passages, 0)
-        return both[:, 0], both[:, 1]
+        lengths = self._lengths.take(passages)
+        return self._worths.take(passages), self._scales_by_length.take(lengths)
 
     def sessions_where(self, store: Store, condition: Condition) -> Array:
         """A mask over the sessions. A client's own project is asked for with every search."""

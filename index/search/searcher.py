@@ -164,7 +164,7 @@ class Search:
         masks = []
         if self._condition != self._visible:
             masks.append(
-                view.everything.spread(self._sessions_where(self._condition), len(view.live))
+                view.everything.spread(self._sessions_where(self._condition), len(view.messages))
             )
         if request.kind or request.role:
             masks.append(category_mask(request.kind, request.role)[self._corpus.categories])

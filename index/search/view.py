@@ -51,14 +51,16 @@ class View:
         live = np.concatenate([np.zeros(0, bool), *(segment.live_blocks for segment in segments)])
         self.first_passages = offsets(np.array([entry.doc_total for entry, _ in segments]))
         self.lexicon = Lexicon(self.segments, self.first_passages[:-1])
-        self.indexes = np.empty(sizes.sum(), np.int32)
+        # Signed, for a title's index.
+        index_type = np.min_scalar_type(-int((firsts + sizes).max(initial=1)))
+        self.indexes = np.empty(sizes.sum(), index_type)
         self.messages = np.empty(self.first_passages[-1], np.int32)
         block_times = self._number_messages()
 
         first_messages = offsets(sizes).astype(np.int32)
         starts = self.messages.searchsorted(first_messages)
-        self.live = live.repeat(np.diff(starts))
-        self.sessions = narrowed(sessions).repeat(np.diff(starts))
+        self._live_blocks, self._block_passages = live, np.diff(starts)
+        self.sessions = narrowed(sessions).repeat(self._block_passages)
         self.order = ReadingOrder(starts, sessions, firsts, live)
         runs = run_starts(sessions)
         self._run_sessions, self._run_starts = sessions[runs], np.append(starts[runs], starts[-1])
@@ -86,6 +88,10 @@ class View:
             block_starts = offsets(segment.block_sizes)[:-1]
             block_times.append(np.maximum.reduceat(segment.read("times"), block_starts))
         return np.concatenate(block_times)
+
+    def live(self) -> Array:
+        """A mask of the passages that are not deleted."""
+        return self._live_blocks.repeat(self._block_passages)
 
     def parts(self) -> Iterator[tuple[SegmentArrays, slice]]:
         """Each segment with its passages."""

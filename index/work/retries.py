@@ -3,8 +3,6 @@
 import re
 from typing import NamedTuple
 
-from rapidfuzz import fuzz
-
 from index.api.folders import last_name
 from index.work.shell import only_shows, steps
 
@@ -63,7 +61,7 @@ class Attempt:
                     return True
             elif len(goal.words) == 1:
                 # An interpreter with a script, which is all that tells one from another.
-                if is_soon and fuzz.ratio(self._text, failed._text) >= _SIMILAR:
+                if is_soon and _are_similar(self._text, failed._text):
                     return True
             elif step.words == goal.words or (is_soon and _is_reworded(step, goal)):
                 return True
@@ -114,4 +112,10 @@ def _finishes(step: Step, goal: Step) -> bool:
 def _is_reworded(step: Step, goal: Step) -> bool:
     is_same_action = step.words[1:2] == goal.words[1:2] or not goal.words[1].isalpha()
     only_adds = step.words[: len(goal.words)] == goal.words
-    return only_adds or (is_same_action and fuzz.ratio(step.text, goal.text) >= _SIMILAR)
+    return only_adds or (is_same_action and _are_similar(step.text, goal.text))
+
+
+def _are_similar(text: str, other: str) -> bool:
+    from rapidfuzz import fuzz
+
+    return fuzz.ratio(text, other) >= _SIMILAR

@@ -16,7 +16,7 @@ from index.inverted.invert import Inverter
 from index.inverted.merge import merge
 from index.inverted.segment import PASSAGE, passage_counts, passage_lengths
 from index.inverted.vocabulary import Vocabulary
-from index.search.bm25 import count_scales, idf, saturated
+from index.search.bm25 import average_length, count_scales, idf, saturated
 from index.search.matcher import Matcher
 from index.search.view import View
 from index.search.weights import Bm25
@@ -68,7 +68,7 @@ def build(folder, seed):
     keys, indexes = view.session_keys[view.sessions], view.indexes[view.messages]
     first_passages = view.messages.searchsorted(view.messages)
     passages = {}
-    for doc in view.live.nonzero()[0].tolist():
+    for doc in view.live().nonzero()[0].tolist():
         start = (doc - first_passages[doc]) * PASSAGE
         text = texts[keys[doc], indexes[doc]]
         passages[doc] = text[start : start + PASSAGE], text[start:]
@@ -76,14 +76,13 @@ def build(folder, seed):
 
 
 def array_scores(view, words):
-    matcher, total = Matcher(view, view.live), int(view.live.sum())
-    scales = count_scales(
-        passage_lengths(view.column("lengths", np.int64)) * view.live, total, PLAIN
-    )
+    matcher, total = Matcher(view, view.live()), int(view.live().sum())
+    lengths = passage_lengths(view.column("lengths", np.int64)) * view.live()
+    scales = count_scales(lengths, average_length(lengths, total), PLAIN)
     scores = {}
     for word in words:
         docs, counts = matcher.matches(query.Term(FIELD, term(word)))
-        docs, counts = docs[view.live[docs]], counts[view.live[docs]]
+        docs, counts = docs[view.live()[docs]], counts[view.live()[docs]]
         own = saturated(counts * scales[docs], PLAIN.k1) * idf(len(docs), total) * (PLAIN.k1 + 1)
         for doc, score in zip(docs.tolist(), own.tolist(), strict=True):
             scores.setdefault(doc, []).append(score)
@@ -151,13 +150,15 @@ def test_a_phrase_matches_exactly_the_messages_that_hold_its_words_in_order(tmp_
     rng = random.Random(seed)
     for _ in range(25):
         words = rng.choices(WORDS, range(9, 0, -1), k=rng.randint(2, 5))
-        found = Matcher(view, view.live).matches(query.Phrase(FIELD, list(map(term, words))))
+        found = Matcher(view, view.live()).matches(query.Phrase(FIELD, list(map(term, words))))
         expected = {
             doc: count
             for doc, (own, rest) in passages.items()
             if (count := sum(rest[at : at + len(words)] == words for at in range(len(own))))
         }
-        assert {doc: count for doc, count in zip(*found, strict=True) if view.live[doc]} == expected
+        assert {
+            doc: count for doc, count in zip(*found, strict=True) if view.live()[doc]
+        } == expected
 
 
 FRAGMENTS = st.sampled_from(
