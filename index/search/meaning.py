@@ -52,7 +52,7 @@ def placed(chunks: "Chunks", view: View) -> Placement:
     ids = view.column("block_ids", np.int64)
     firsts = offsets(view.column("block_sizes", np.int64))[:-1]
     first_passages = view.messages.searchsorted(firsts)
-    live = view.live()[first_passages].nonzero()[0]
+    live = view.live_blocks.nonzero()[0]
     live = live[ids[live].argsort()]
     rows = np.isin(chunks.rows["block"], ids[live]).nonzero()[0]
     own = chunks.rows[rows]

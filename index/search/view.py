@@ -59,7 +59,7 @@ class View:
 
         first_messages = offsets(sizes).astype(np.int32)
         starts = self.messages.searchsorted(first_messages)
-        self._live_blocks, self._block_passages = live, np.diff(starts)
+        self.live_blocks, self._block_passages = live, np.diff(starts)
         self.sessions = narrowed(sessions).repeat(self._block_passages)
         self.order = ReadingOrder(starts, sessions, firsts, live)
         runs = run_starts(sessions)
@@ -91,7 +91,7 @@ class View:
 
     def live(self) -> Array:
         """A mask of the passages that are not deleted."""
-        return self._live_blocks.repeat(self._block_passages)
+        return self.live_blocks.repeat(self._block_passages)
 
     def parts(self) -> Iterator[tuple[SegmentArrays, slice]]:
         """Each segment with its passages."""

@@ -76,13 +76,14 @@ def build(folder, seed):
 
 
 def array_scores(view, words):
-    matcher, total = Matcher(view, view.live()), int(view.live().sum())
-    lengths = passage_lengths(view.column("lengths", np.int64)) * view.live()
+    live = view.live()
+    matcher, total = Matcher(view, live), int(live.sum())
+    lengths = passage_lengths(view.column("lengths", np.int64)) * live
     scales = count_scales(lengths, average_length(lengths, total), PLAIN)
     scores = {}
     for word in words:
         docs, counts = matcher.matches(query.Term(FIELD, term(word)))
-        docs, counts = docs[view.live()[docs]], counts[view.live()[docs]]
+        docs, counts = docs[live[docs]], counts[live[docs]]
         own = saturated(counts * scales[docs], PLAIN.k1) * idf(len(docs), total) * (PLAIN.k1 + 1)
         for doc, score in zip(docs.tolist(), own.tolist(), strict=True):
             scores.setdefault(doc, []).append(score)
@@ -147,18 +148,16 @@ def test_scores_agree_with_brute_force_and_with_whoosh(tmp_path, seed):
 @pytest.mark.parametrize("seed", range(12))
 def test_a_phrase_matches_exactly_the_messages_that_hold_its_words_in_order(tmp_path, seed):
     view, passages = build(tmp_path, seed)
-    rng = random.Random(seed)
+    rng, live = random.Random(seed), view.live()
     for _ in range(25):
         words = rng.choices(WORDS, range(9, 0, -1), k=rng.randint(2, 5))
-        found = Matcher(view, view.live()).matches(query.Phrase(FIELD, list(map(term, words))))
+        found = Matcher(view, live).matches(query.Phrase(FIELD, list(map(term, words))))
         expected = {
             doc: count
             for doc, (own, rest) in passages.items()
             if (count := sum(rest[at : at + len(words)] == words for at in range(len(own))))
         }
-        assert {
-            doc: count for doc, count in zip(*found, strict=True) if view.live()[doc]
-        } == expected
+        assert {doc: count for doc, count in zip(*found, strict=True) if live[doc]} == expected
 
 
 FRAGMENTS = st.sampled_from(
